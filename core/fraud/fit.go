@@ -1,0 +1,54 @@
+package fraud
+
+// Layout names the columns of the [Rows] that a scorer takes and of the [Scores]
+// that it gives.
+type Layout struct {
+	Numbers []string
+	Texts   []string
+	Classes Classes
+}
+
+// Examples are rows with their classes.
+type Examples struct {
+	Rows Rows
+	// Labels holds each row's index into the layout's classes.
+	Labels []int32
+}
+
+// Job is all that a trainer is given.
+type Job struct {
+	Layout Layout
+	// Train holds every class at least once.
+	Train Examples
+	// Validation is for stopping early and choosing among fits. It may be empty.
+	Validation Examples
+	// Seed is the only source of chance: the same job gives the same bits.
+	Seed uint64
+	// LegitWeight is how many real legitimate rows each one here stands for.
+	LegitWeight float64
+}
+
+// Progress is a trainer's account of one step, such as an epoch.
+type Progress struct {
+	// Step counts from 1 to Steps, or to less if the trainer stops early.
+	Step, Steps int
+	// Figures are measurements by name, such as "loss".
+	Figures map[string]float64
+}
+
+// Fit is what a trainer learned.
+type Fit struct {
+	Layout  Layout
+	Tensors []Tensor
+	// Parameters counts the learned values, or is 0 where that means nothing.
+	Parameters int
+}
+
+// Tensor is a named array of either numbers or opaque bytes.
+type Tensor struct {
+	Name string
+	// Shape multiplies out to the length of whichever of Floats and Bytes is set.
+	Shape  []int
+	Floats []float32
+	Bytes  []byte
+}

@@ -1,0 +1,73 @@
+// Package sdk is all that the author of a fraudd plugin imports. A plugin is a
+// program whose main function calls [Serve].
+package sdk
+
+import (
+	"context"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
+
+type (
+	// Rows is a batch of rows. NaN is a missing number, and "" a missing text.
+	Rows = fraud.Rows
+	// Scores holds one probability for each class of each row.
+	Scores = fraud.Scores
+	// Layout names the columns of a trained scorer's rows and scores.
+	Layout = fraud.Layout
+	// Examples are rows with their classes.
+	Examples = fraud.Examples
+	// Job is all that a trainer is given.
+	Job = fraud.Job
+	// Progress is a trainer's account of one step, such as an epoch.
+	Progress = fraud.Progress
+	// Fit is what a trainer learned.
+	Fit = fraud.Fit
+	// Tensor is a named array of either numbers or opaque bytes.
+	Tensor = fraud.Tensor
+	// SettingError is an objection to one setting.
+	SettingError = fraud.SettingError
+	// SettingErrors are all the objections to one config block.
+	SettingErrors = fraud.SettingErrors
+)
+
+// Scorer is what every scoring plugin implements, on a pointer to a struct. The
+// struct's JSON fields are its settings: the scorer's config block is decoded
+// over the values that it was given to [Serve] with.
+type Scorer interface {
+	// Inputs names the numbers of each row, in order. A [Trainer] is asked after
+	// Load, and returns those of the fit's layout.
+	Inputs() []string
+
+	// Score gives every row its probabilities, for legitimate and fraudulent or
+	// for the classes that it was trained on. It is called concurrently, and must
+	// keep neither rows nor out.
+	Score(ctx context.Context, rows Rows, out Scores) error
+}
+
+// TextScorer is a [Scorer] that also reads text fields.
+type TextScorer interface {
+	Scorer
+	// TextInputs names the texts of each row, in order.
+	TextInputs() []string
+}
+
+// Validator is a plugin that checks its settings beyond their names and types.
+type Validator interface {
+	// Validate returns every objection to the decoded settings.
+	Validate() SettingErrors
+}
+
+// Trainer is a [Scorer] that learns. fraudd splits the data, calibrates the
+// scores, chooses thresholds and stores the fit.
+type Trainer interface {
+	Scorer
+
+	// Train fits a model and calls report as it goes. It takes all its chance from
+	// the job's seed, and stops once ctx is done.
+	Train(ctx context.Context, job Job, report func(Progress)) (Fit, error)
+
+	// Load makes the plugin score with a fit that Train gave. It is called once,
+	// before Score, and in another process than Train was.
+	Load(fit Fit) error
+}
