@@ -1,0 +1,76 @@
+// Package nn is what the neural models share: layers with hand-derived gradients,
+// a loss, an optimiser, schedules and input scaling. A batch has one example in
+// each row. Once built, nothing here allocates or starts a goroutine.
+package nn
+
+import (
+	"math"
+	"math/rand/v2"
+
+	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
+)
+
+// Matrix is a batch, or a layer's weights.
+type Matrix = kernel.Matrix
+
+// Param is a learned matrix, with the gradient of the loss with respect to it.
+type Param struct {
+	Value, Grad Matrix
+	// Decays says that weight decay applies.
+	Decays bool
+}
+
+// NewParam returns a parameter of zeros.
+func NewParam(rows, cols int, decays bool) Param {
+	return Param{Value: kernel.NewMatrix(rows, cols), Grad: kernel.NewMatrix(rows, cols), Decays: decays}
+}
+
+// Dense is the layer y = x·W + B, or with ReLU, y = max(0, x·W + B).
+type Dense struct {
+	W, B Param
+	ReLU bool
+
+	transposed Matrix // room for Wᵀ
+}
+
+// NewDense returns a layer of zeros.
+func NewDense(inputs, outputs int, relu bool) *Dense {
+	return &Dense{
+		W:          NewParam(inputs, outputs, true),
+		B:          NewParam(1, outputs, false),
+		ReLU:       relu,
+		transposed: kernel.NewMatrix(outputs, inputs),
+	}
+}
+
+// Randomize draws W evenly from ±1/√inputs.
+func (d *Dense) Randomize(random *rand.Rand) {
+	w := d.W.Value
+	bound := float32(1 / math.Sqrt(float64(w.Rows())))
+	for i := range w.Rows() {
+		for j := range w.Cols() {
+			w.Row(i)[j] = bound * (2*random.Float32() - 1)
+		}
+	}
+}
+
+// Forward computes y from x. It only reads the layer, so calls may overlap.
+func (d *Dense) Forward(y, x Matrix) {
+	kernel.Affine(y, x, d.W.Value, d.B.Value, d.ReLU)
+}
+
+// Backward takes the y and x of Forward, and dy = ∂L/∂y, which it turns into
+// dz = ∂L/∂(x·W + B). It sets the gradients of W and B.
+func (d *Dense) Backward(dy, y, x Matrix) {
+	if d.ReLU {
+		kernel.ReLUGradient(dy, y) // dz = dy where y > 0
+	}
+	kernel.MulTransposed(d.W.Grad, x, dy) // dW = xᵀ·dz
+	kernel.SumRows(d.B.Grad, dy)          // dB = Σ dz
+}
+
+// InputGradient sets dx = ∂L/∂x from the dz that Backward left.
+func (d *Dense) InputGradient(dx, dz Matrix) {
+	kernel.Transpose(d.transposed, d.W.Value)
+	kernel.Mul(dx, dz, d.transposed) // dx = dz·Wᵀ
+}

@@ -1,0 +1,67 @@
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// eachVector runs body at the offset of each vector in the named slice.
+func (s set) eachVector(slice string, body func(offset reg.Register)) {
+	offset := zeroed()
+	whileOver("vector", Load(Param(slice).Len(), GP64()), 0, s.lanes, func() {
+		body(offset)
+		ADDQ(U32(s.bytes()), offset)
+	})
+}
+
+func (s set) reluGradient() {
+	s.function("reluGradient", "dy, y []float32")
+	dy, y, zero := base("dy"), base("y"), s.zero()
+	s.eachVector("dy", func(i reg.Register) {
+		VMOVUPS(s.choose(isLess, zero, at(y, i), at(dy, i), zero), at(dy, i))
+	})
+	s.end()
+}
+
+func (s set) addScaled() {
+	s.function("addScaled", "y, x []float32, alpha float32")
+	y, x, alpha := base("y"), base("x"), s.parameter("alpha")
+	s.eachVector("y", func(i reg.Register) {
+		sum := s.load(at(y, i))
+		VFMADD231PS(at(x, i), alpha, sum)
+		VMOVUPS(sum, at(y, i))
+	})
+	s.end()
+}
+
+func (s set) adamW() {
+	s.function("adamW", "w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32")
+	w, grad, mean, square := base("w"), base("grad"), base("mean"), base("square")
+	beta1, beta2 := s.parameter("beta1"), s.parameter("beta2")
+	rate, epsilon, keep := s.parameter("rate"), s.parameter("epsilon"), s.parameter("keep")
+	tiny := s.load(s.constant(0x1p-60))
+	flush := func(x Op) Op { return s.do(VSUBPS, s.do(VADDPS, x, tiny), tiny) }
+	// blend updates the running average at old with x.
+	blend := func(old Mem, x, beta Op) Op {
+		average := s.do(VSUBPS, s.load(old), x)
+		VFMADD213PS(x, beta, average)
+		flushed := flush(average)
+		VMOVUPS(flushed, old)
+		return flushed
+	}
+	s.eachVector("w", func(i reg.Register) {
+		g := s.load(at(grad, i))
+		m := blend(at(mean, i), g, beta1)
+		gg := s.vector()
+		VMOVAPS(tiny, gg)
+		VFMADD231PS(g, g, gg)
+		root := s.vector()
+		VSQRTPS(blend(at(square, i), gg, beta2), root)
+
+		next := s.do(VMULPS, keep, at(w, i))
+		VFNMADD231PS(s.do(VDIVPS, m, s.do(VADDPS, root, epsilon)), rate, next)
+		VMOVUPS(flush(next), at(w, i))
+	})
+	s.end()
+}

@@ -1,0 +1,22 @@
+// Command asm generates the kernels' assembly. Each kernel is written once, for
+// any vector width, and does what its twin in ../plain.go defines.
+package main
+
+import . "github.com/mmcloughlin/avo/build"
+
+func main() {
+	ConstraintExpr("!purego")
+	pool := newConstants()
+	for _, s := range []set{
+		{name: "AVX512", lanes: 16, accumulators: 24, constants: pool},
+		{name: "AVX2", lanes: 8, accumulators: 12, constants: pool},
+	} {
+		s.mul()
+		s.squash()
+		s.softmax()
+		s.reluGradient()
+		s.addScaled()
+		s.adamW()
+	}
+	Generate()
+}

@@ -1,0 +1,155 @@
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// product holds the registers that last through a whole matrix product.
+type product struct {
+	set
+	// column is the offset of the current panel in the rows of b, c and bias.
+	column reg.Register
+	// The strides are in bytes. aRow3 is three times aRow.
+	stride, aRow, aRow3, aCol reg.Register
+}
+
+// mul cuts c into panels of columns, and each panel into tiles that fit the
+// registers. Every element starts as its bias and takes its k terms in order, so
+// its bits do not depend on the tile that it falls in.
+func (s set) mul() {
+	s.function("mul", "c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool")
+	p := product{set: s, column: zeroed(), stride: stride("stride"), aRow: stride("aRow"), aRow3: GP64(), aCol: stride("aCol")}
+	LEAQ(Mem{Base: p.aRow, Index: p.aRow, Scale: 2}, p.aRow3)
+
+	n := integer("n")
+	for _, width := range []int{4, 2, 1} {
+		whileOver(fmt.Sprintf("panel%d", width), n, (width-1)*s.lanes, width*s.lanes, func() {
+			p.panel(width)
+			ADDQ(U32(width*s.bytes()), p.column)
+		})
+	}
+	s.end()
+}
+
+// panel computes width vectors of every row, in the tallest tiles that fit.
+func (p product) panel(width int) {
+	a, c, m := base("a"), base("c"), integer("m")
+	ADDQ(p.column, c)
+	tallest := min(p.accumulators/width, 12) // more rows would need a fourth pointer into a
+	heights := []int{tallest}
+	for _, height := range []int{8, 4, 2, 1} {
+		if height < tallest {
+			heights = append(heights, height)
+		}
+	}
+	for _, height := range heights {
+		label := fmt.Sprintf("tile%dx%d", height, width)
+		whileOver(label, m, height-1, height, func() {
+			sums := p.start(label, height, width)
+			p.accumulate(label, sums, a)
+			p.finish(label, sums, c)
+			step := GP64()
+			IMUL3Q(U8(height), p.aRow, step)
+			ADDQ(step, a)
+		})
+	}
+}
+
+// tile is a block of c in registers, by row and then by vector.
+type tile [][]reg.VecVirtual
+
+// start returns a tile with the bias in each row.
+func (p product) start(label string, height, width int) tile {
+	sums := make(tile, height)
+	for range width {
+		sums[0] = append(sums[0], p.zero())
+	}
+	bias := base("bias")
+	TESTQ(bias, bias)
+	JZ(LabelRef(label + "_fill"))
+	for j, sum := range sums[0] {
+		VMOVUPS(at(bias, p.column).Offset(j*p.bytes()), sum)
+	}
+	Label(label + "_fill")
+	for i := 1; i < height; i++ {
+		for _, first := range sums[0] {
+			sum := p.vector()
+			VMOVAPS(first, sum)
+			sums[i] = append(sums[i], sum)
+		}
+	}
+	return sums
+}
+
+// accumulate adds the product of the rows at a with the panel of b.
+func (p product) accumulate(label string, sums tile, a reg.Register) {
+	// One pointer reaches four rows.
+	quads := []reg.Register{clone(a)}
+	for 4*len(quads) < len(sums) {
+		next := GP64()
+		LEAQ(Mem{Base: quads[len(quads)-1], Index: p.aRow, Scale: 4}, next)
+		quads = append(quads, next)
+	}
+	b := base("b")
+	ADDQ(p.column, b)
+
+	countDown(label+"_term", integer("k"), 1, func() {
+		// Each operand is loaded at its first use, and the inner loop runs along
+		// the tile's shorter side, so that the fewest are held at once.
+		height, width := len(sums), len(sums[0])
+		left, right := make([]reg.VecVirtual, height), make([]reg.VecVirtual, width)
+		for step := range height * width {
+			i, j := step/width, step%width
+			if height < width {
+				i, j = step%height, step/height
+			}
+			if right[j] == nil {
+				right[j] = p.load(Mem{Base: b, Disp: j * p.bytes()})
+			}
+			if p.masked() && width == 1 {
+				VFMADD231PS_BCST(p.row(quads, i), right[j], sums[i][j])
+				continue
+			}
+			if left[i] == nil {
+				left[i] = p.broadcast(p.row(quads, i))
+			}
+			VFMADD231PS(right[j], left[i], sums[i][j])
+		}
+		for _, quad := range quads {
+			ADDQ(p.aCol, quad)
+		}
+		ADDQ(p.stride, b)
+	})
+}
+
+// row addresses the current element of the tile's row i in a.
+func (p product) row(quads []reg.Register, i int) Mem {
+	quad := quads[i/4]
+	return [4]Mem{{Base: quad}, at(quad, p.aRow), {Base: quad, Index: p.aRow, Scale: 2}, at(quad, p.aRow3)}[i%4]
+}
+
+// finish stores the tile and moves c past it.
+func (p product) finish(label string, sums tile, c reg.Register) {
+	relu := Load(Param("relu"), GP8())
+	TESTB(relu, relu)
+	JZ(LabelRef(label + "_store"))
+	zero := p.zero()
+	for _, row := range sums {
+		for _, sum := range row {
+			// A negative float is a negative integer too, and the integer maximum
+			// does not compete with the multipliers.
+			VPMAXSD(zero, sum, sum)
+		}
+	}
+	Label(label + "_store")
+	for _, row := range sums {
+		for j, sum := range row {
+			VMOVUPS(sum, Mem{Base: c, Disp: j * p.bytes()})
+		}
+		ADDQ(p.stride, c)
+	}
+}

@@ -1,0 +1,110 @@
+// Package kernel is the arithmetic under the neural networks. Each kernel has a
+// plain Go twin that defines it, and on amd64 versions for AVX-512 and AVX2.
+//
+// The fastest set that the processor has is chosen at start. GODEBUG set to
+// cpu.avx512f=off or cpu.avx2=off passes over one, and the purego build tag leaves
+// out the assembly. Sets may differ in the last bits. Within one set, a row's
+// result does not depend on the other rows or on its place among them.
+//
+// Kernels panic when shapes do not match.
+package kernel
+
+//go:generate go run -C asm . -out ../kernel_amd64.s -stubs ../kernel_amd64.go -pkg kernel
+
+// set is every kernel for one kind of processor. The assembly checks no bounds,
+// and may take every size to be at least 1.
+type set struct {
+	name         string
+	mul          func(c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool)
+	squash       func(y, x, center, scale, missing []float32, rows, cols, stride int)
+	softmax      func(x []float32, rows, cols, stride int)
+	reluGradient func(dy, y []float32)
+	addScaled    func(y, x []float32, alpha float32)
+	adamW        func(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32)
+}
+
+var chosen = supported()[0]
+
+// Name returns the set of kernels in use: "avx512", "avx2" or "go".
+func Name() string { return chosen.name }
+
+// Affine sets y = x·w + bias, with the one row of bias added to every row. With
+// relu, it then sets what is negative to 0.
+func Affine(y, x, w, bias Matrix, relu bool) {
+	require(y.is(x.rows, w.cols) && x.cols == w.rows && bias.is(1, w.cols))
+	chosen.mul(y.data, x.data, w.data, bias.data, y.rows, y.cols, w.rows, y.stride(), x.stride(), 1, relu)
+}
+
+// Mul sets c = a·b.
+func Mul(c, a, b Matrix) {
+	require(c.is(a.rows, b.cols) && b.is(a.cols, c.cols))
+	chosen.mul(c.data, a.data, b.data, nil, c.rows, c.cols, b.rows, c.stride(), a.stride(), 1, false)
+}
+
+// MulTransposed sets c = aᵀ·b.
+func MulTransposed(c, a, b Matrix) {
+	require(c.is(a.cols, b.cols) && a.rows == b.rows)
+	chosen.mul(c.data, a.data, b.data, nil, c.rows, c.cols, b.rows, c.stride(), 1, a.stride(), false)
+}
+
+// one, read with strides of 0, is a matrix of ones of any size.
+var one = []float32{1}
+
+// SumRows sets the one row of sum to the sum of the rows of x.
+func SumRows(sum, x Matrix) {
+	require(sum.is(1, x.cols))
+	chosen.mul(sum.data, one, x.data, nil, 1, x.cols, x.rows, x.stride(), 0, 0, false)
+}
+
+// SquashLimit bounds what [Squash] makes of any number.
+const SquashLimit = 4
+
+// Squash sets y = z / (1 + |z|/SquashLimit) with z = (x − center)·scale, or
+// y = missing where z is NaN. The rows of x follow each other with no padding.
+// Center, scale and missing have one row each.
+func Squash(y Matrix, x []float32, center, scale, missing Matrix) {
+	require(len(x) == y.rows*y.cols && center.is(1, y.cols) && scale.is(1, y.cols) && missing.is(1, y.cols))
+	chosen.squash(y.data, x, center.data, scale.data, missing.data, y.rows, y.cols, y.stride())
+}
+
+// SoftmaxColumns replaces each column x with eˣ / Σ eˣ. No share falls below e⁻⁶⁰
+// of the largest, which keeps its logarithm finite and gradients clear of denormals.
+func SoftmaxColumns(x Matrix) {
+	require(x.rows > 0)
+	chosen.softmax(x.data, x.rows, x.cols, x.stride())
+}
+
+// ReLUGradient sets dy to 0 wherever y is not positive.
+func ReLUGradient(dy, y Matrix) {
+	require(dy.is(y.rows, y.cols))
+	chosen.reluGradient(dy.data, y.data)
+}
+
+// AddScaled adds alpha·x to y.
+func AddScaled(y, x Matrix, alpha float32) {
+	require(y.is(x.rows, x.cols))
+	chosen.addScaled(y.data, x.data, alpha)
+}
+
+// AdamStep holds the coefficients of one step of [AdamW].
+type AdamStep struct {
+	Beta1, Beta2, Rate, Epsilon, Keep float32
+}
+
+// AdamW moves the weights w against their gradient:
+//
+//	mean   = Beta1·mean + (1 − Beta1)·grad
+//	square = Beta2·square + (1 − Beta2)·grad²
+//	w      = Keep·w − Rate·mean / (√square + Epsilon)
+//
+// What decays toward 0 never becomes a denormal, which would be slow.
+func AdamW(w, grad, mean, square Matrix, s AdamStep) {
+	require(grad.is(w.rows, w.cols) && mean.is(w.rows, w.cols) && square.is(w.rows, w.cols))
+	chosen.adamW(w.data, grad.data, mean.data, square.data, s.Beta1, s.Beta2, s.Rate, s.Epsilon, s.Keep)
+}
+
+func require(shapesMatch bool) {
+	if !shapesMatch {
+		panic("kernel: the shapes do not match")
+	}
+}

@@ -1,0 +1,83 @@
+package kernel
+
+import "math"
+
+var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, adamWGo}
+
+// mulGo sets c = a·b + bias, where c is m by n and b is k by n, both with rows
+// stride apart. Element (i, p) of a is at i·aRow + p·aCol. Bias may be nil.
+func mulGo(c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool) {
+	for i := range m {
+		sums := c[i*stride:][:n]
+		clear(sums)
+		copy(sums, bias)
+		for p := range k {
+			addScaledGo(sums, b[p*stride:], a[i*aRow+p*aCol])
+		}
+		if relu {
+			for j, sum := range sums {
+				sums[j] = max(sum, 0)
+			}
+		}
+	}
+}
+
+func squashGo(y, x, center, scale, missing []float32, rows, cols, stride int) {
+	for i := range rows {
+		for j, value := range x[i*cols:][:cols] {
+			z := (value - center[j]) * scale[j]
+			if math.IsNaN(float64(z)) {
+				y[i*stride+j] = missing[j]
+				continue
+			}
+			z = max(min(z, 0x1p30), -0x1p30) // an infinity would give ∞/∞
+			y[i*stride+j] = z / (1 + max(z, -z)/SquashLimit)
+		}
+	}
+}
+
+func softmaxGo(x []float32, rows, cols, stride int) {
+	end := rows * stride
+	for j := range cols {
+		top, sum := x[j], float32(0)
+		for i := j; i < end; i += stride {
+			top = max(top, x[i])
+		}
+		for i := j; i < end; i += stride {
+			x[i] = float32(math.Exp(float64(max(x[i]-top, -60))))
+			sum += x[i]
+		}
+		for i := j; i < end; i += stride {
+			x[i] /= sum
+		}
+	}
+}
+
+func reluGradientGo(dy, y []float32) {
+	for i := range dy {
+		if !(y[i] > 0) {
+			dy[i] = 0
+		}
+	}
+}
+
+func addScaledGo(y, x []float32, alpha float32) {
+	for i, value := range x[:len(y)] {
+		y[i] += alpha * value
+	}
+}
+
+func adamWGo(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32) {
+	for i, g := range grad {
+		gg := g*g + tiny
+		mean[i] = flush(g + beta1*(mean[i]-g))
+		square[i] = flush(gg + beta2*(square[i]-gg))
+		root := float32(math.Sqrt(float64(square[i])))
+		w[i] = flush(keep*w[i] - rate*(mean[i]/(root+epsilon)))
+	}
+}
+
+const tiny = 0x1p-60
+
+// flush rounds x to a multiple of 2⁻⁸⁴, far above the denormals, with no branch.
+func flush(x float32) float32 { return x + tiny - tiny }

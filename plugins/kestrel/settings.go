@@ -1,0 +1,51 @@
+package kestrel
+
+import (
+	"fmt"
+
+	"github.com/fraudd/fraudd/plugins/sdk"
+)
+
+// Settings are the plugin's config block. They matter only to training.
+type Settings struct {
+	// Hidden is the width of each hidden layer. With none, the model is a logistic regression.
+	Hidden []int `json:"hidden"`
+	// Epochs counts the passes over the training rows. 0 chooses by their number.
+	Epochs int `json:"epochs"`
+	// BatchSize counts the rows of one step.
+	BatchSize int `json:"batch_size"`
+	// LearningRate is the peak of the one-cycle schedule.
+	LearningRate float64 `json:"learning_rate"`
+	// WeightDecay is AdamW's.
+	WeightDecay float64 `json:"weight_decay"`
+}
+
+func defaults() Settings {
+	return Settings{Hidden: []int{32, 16}, BatchSize: 128, LearningRate: 0.01, WeightDecay: 0.05}
+}
+
+const (
+	maxLayers = 16
+	maxWidth  = 4096
+	maxEpochs = 1_000_000
+	maxBatch  = 65536
+)
+
+// Validate returns every objection to the settings.
+func (s Settings) Validate() sdk.SettingErrors {
+	var problems sdk.SettingErrors
+	check := func(ok bool, path, format string, args ...any) {
+		if !ok {
+			problems = append(problems, sdk.SettingError{Path: path, Message: fmt.Sprintf(format, args...)})
+		}
+	}
+	check(len(s.Hidden) <= maxLayers, "hidden", "hidden has %d layers; give it at most %d", len(s.Hidden), maxLayers)
+	for i, width := range s.Hidden {
+		check(width >= 1 && width <= maxWidth, fmt.Sprintf("hidden.%d", i), "hidden has a layer of width %d; make it from 1 to %d", width, maxWidth)
+	}
+	check(s.Epochs >= 0 && s.Epochs <= maxEpochs, "epochs", "epochs is %d; make it from 1 to %d, or 0 to suit the data", s.Epochs, maxEpochs)
+	check(s.BatchSize >= 1 && s.BatchSize <= maxBatch, "batch_size", "batch_size is %d; make it from 1 to %d", s.BatchSize, maxBatch)
+	check(s.LearningRate > 0, "learning_rate", "learning_rate is %v; make it more than 0, such as %v", s.LearningRate, defaults().LearningRate)
+	check(s.WeightDecay >= 0, "weight_decay", "weight_decay is %v; make it 0 or more", s.WeightDecay)
+	return problems
+}
