@@ -1,0 +1,113 @@
+// Package pluginhost runs plugins as processes, through go-plugin: one for each
+// scorer, which it keeps alive, and one for each training run.
+package pluginhost
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// DefaultTimeout is the [Spec.Timeout] of a spec that sets none.
+const DefaultTimeout = 2 * time.Second
+
+var (
+	// ErrNeedsModel is the error of starting a plugin that trains without a fit.
+	ErrNeedsModel = errors.New("its plugin scores only with a trained model")
+	// ErrCannotTrain is the error of giving a job or a fit to a plugin that does not train.
+	ErrCannotTrain = errors.New("its plugin does not train, and takes no model")
+
+	errCannotScore = errors.New("its plugin does not claim the ability to score")
+)
+
+// Spec says how to run a plugin for one scorer.
+type Spec struct {
+	// Name is the scorer's, for logs and errors.
+	Name string
+	// Command is the program and its arguments. As in a shell, a program without a
+	// slash is looked for in PATH.
+	Command []string
+	// Dir is where the plugin runs, and where relative paths start.
+	Dir string
+	// SHA256, if set, is the digest in hex that the pinned file must have at every start.
+	SHA256 string
+	// Pinned is the file that SHA256 covers, such as a script. By default it is the program.
+	Pinned string
+	// Env adds to the few variables that a plugin inherits.
+	Env map[string]string
+	// Settings is a JSON object, or nil.
+	Settings []byte
+	// Timeout is the deadline for one batch, or for each piece of a large one.
+	Timeout time.Duration
+}
+
+// Info is what a plugin says of itself.
+type Info struct {
+	Name, Version string
+	Trains        bool
+	// Settings is a JSON object of the settings in effect, defaults included.
+	Settings []byte
+}
+
+// Plugin starts processes from a [Spec]. It is a [ports.Trainer].
+//
+// Its errors name the scorer. A plugin's objections to its settings are
+// [fraud.SettingErrors], for errors.As.
+type Plugin struct {
+	spec         Spec
+	log          hclog.Logger
+	startTimeout time.Duration
+}
+
+// New returns a plugin that logs to log, under the scorer's name. It starts nothing.
+func New(spec Spec, log hclog.Logger) *Plugin {
+	spec.Timeout = cmp.Or(spec.Timeout, DefaultTimeout)
+	return &Plugin{spec: spec, log: log.Named(spec.Name), startTimeout: startTimeout}
+}
+
+// Inspect runs the plugin just long enough to have it judge its settings.
+func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
+	s, err := p.open(ctx)
+	if err != nil {
+		return Info{}, p.named(err)
+	}
+	defer s.close()
+	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Settings: s.settings}, nil
+}
+
+// Start returns a scorer that needs no fit, and whose process is restarted whenever
+// it fails. The scorer outlives ctx, and the caller closes it.
+func (p *Plugin) Start(ctx context.Context) (ports.Scorer, error) { return p.supervise(ctx, nil) }
+
+// Load is like Start, for a plugin that trains. It keeps the fit, for restarts.
+func (p *Plugin) Load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
+	return p.supervise(ctx, &fit)
+}
+
+// Train fits a model in a process of its own. It has no deadline but ctx's.
+func (p *Plugin) Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
+	s, err := p.open(ctx)
+	if err != nil {
+		return fraud.Fit{}, p.named(err)
+	}
+	defer s.close()
+	if !s.about.Trains {
+		return fraud.Fit{}, p.named(ErrCannotTrain)
+	}
+	fit, err := s.client.Train(ctx, job, report)
+	return fit, p.named(s.explain(err))
+}
+
+func (p *Plugin) named(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("scorer %q: %w", p.spec.Name, err)
+}

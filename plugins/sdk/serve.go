@@ -1,0 +1,54 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"syscall"
+
+	"github.com/hashicorp/go-plugin"
+
+	"github.com/fraudd/fraudd/plugins/sdk/wire"
+)
+
+// Serve runs s as a plugin, and ends the process once fraudd is finished with it
+// or has died. Nothing may be printed to standard output before it is called, and
+// nothing may read standard input.
+func Serve(name, version string, s Scorer) {
+	handshake := wire.Handshake()
+	if os.Getenv(handshake.MagicCookieKey) != handshake.MagicCookieValue {
+		fmt.Fprintf(os.Stderr, "%s %s is a plugin, which fraudd starts by itself. Give its command in a plugin block of fraudd's config.\n", name, version)
+		os.Exit(1)
+	}
+
+	go func() {
+		// The host holds the other end of this pipe, and writes nothing.
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		exit()
+	}()
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: handshake,
+		Plugins:         wire.Plugins(&handler{name: name, version: version, scorer: s}),
+		GRPCServer:      wire.NewGRPCServer,
+		Logger:          Logger(),
+	})
+	exit()
+}
+
+// exit avoids os.Exit, which in a build with the race detector first sleeps for a
+// second, while the host waits.
+func exit() { syscall.Exit(0) }
+
+// ServeListener serves s from this process until ctx is done. It is for test
+// harnesses such as package sdktest; a plugin calls [Serve].
+func ServeListener(ctx context.Context, listener net.Listener, name, version string, s Scorer) error {
+	server := wire.NewGRPCServer(nil)
+	wire.Register(server, &handler{name: name, version: version, scorer: s})
+	defer context.AfterFunc(ctx, server.Stop)()
+	if err := server.Serve(listener); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
