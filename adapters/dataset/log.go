@@ -1,0 +1,89 @@
+package dataset
+
+import (
+	"math"
+	"time"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
+
+// Log is a file's payments in the file's order, stored by column. A column that
+// the file lacks is empty.
+type Log struct {
+	zone *time.Location
+	measures
+	ids        packed
+	texts      [len(textFields)]fraud.Text
+	attributes []fraud.Column
+	features   []fraud.Column
+	labels     *fraud.Labels
+	lines      []int32
+}
+
+var _ fraud.Log = (*Log)(nil)
+
+// measures are the columns of a log that are not text.
+type measures struct {
+	// times follows timeFields.
+	times            [3][]instant
+	amount, lat, lon []float64
+	cardPresent      []fraud.Flag
+}
+
+var textFields = [...]string{fieldAccount, fieldCurrency, fieldMerchant, fieldCategory, fieldCountry, fieldHomeCountry, fieldDevice}
+
+// Len counts the payments.
+func (l *Log) Len() int { return len(l.lines) }
+
+// Labels returns nil if the file has no label column.
+func (l *Log) Labels() *fraud.Labels { return l.labels }
+
+// Line returns the line of payment i, or its row in a Parquet file, counted from 1.
+func (l *Log) Line(i int) int { return int(l.lines[i]) }
+
+// At returns payment i.
+func (l *Log) At(i int) fraud.Entry {
+	var e fraud.Entry
+	e.Amount = l.amount[i]
+	if l.ids.ends != nil {
+		e.ID = string(l.ids.at(i))
+	}
+	for field, t := range [...]*time.Time{&e.Time, &e.AccountOpened, &e.LabelTime} {
+		if l.times[field] != nil {
+			*t = l.times[field][i].in(l.zone)
+		}
+	}
+	for field, s := range [len(textFields)]*string{&e.Account, &e.Currency, &e.Merchant, &e.Category, &e.Country, &e.HomeCountry, &e.Device} {
+		if l.texts[field].Codes != nil {
+			*s = l.texts[field].At(i)
+		}
+	}
+	if l.lat != nil && l.lon != nil && !math.IsNaN(l.lat[i]+l.lon[i]) {
+		e.Place = fraud.Place{Lat: l.lat[i], Lon: l.lon[i], Known: true}
+	}
+	if l.cardPresent != nil {
+		e.CardPresent = l.cardPresent[i]
+	}
+	if l.labels != nil && l.labels.Of[i] != fraud.Unlabelled {
+		e.Label = fraud.Decision(l.labels.Classes[l.labels.Of[i]])
+	}
+	for _, c := range l.attributes {
+		if s := c.Text.At(i); s != "" {
+			e.Attributes = with(e.Attributes, c.Name, s)
+		}
+	}
+	for _, c := range l.features {
+		if x := c.Numbers[i]; !fraud.IsMissing(x) {
+			e.Features = with(e.Features, c.Name, x)
+		}
+	}
+	return e
+}
+
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
+}

@@ -1,0 +1,312 @@
+package dataset
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
+
+// Log reads the whole file as payments, with their labels if it has any. With
+// needLabels it must have a label column.
+func (f *File) Log(ctx context.Context, needLabels bool) (*Log, error) {
+	bound, err := f.bind()
+	if err != nil {
+		return nil, err
+	}
+	if bound.lacking() != nil {
+		return nil, f.unmapped(bound)
+	}
+	if err := f.bindLabel(bound); err != nil {
+		return nil, err
+	}
+	if needLabels && !bound.has(fieldLabel) {
+		_, err := f.labelColumn()
+		return nil, err
+	}
+	r, err := f.newLogReader(bound)
+	if err != nil {
+		return nil, err
+	}
+	if err := scan(ctx, f, selection{columns: bound.columns(), complete: true}, r.convert, r.add); err != nil {
+		return nil, err
+	}
+	if needLabels && r.log.Len() == 0 {
+		return nil, f.errorf("has a header but no rows")
+	}
+	return r.finish(needLabels)
+}
+
+// logReader builds a Log.
+type logReader struct {
+	file     *File
+	bound    binding
+	format   timeFormat
+	features []int
+
+	log *Log
+	// texts has the text fields and the attributes.
+	texts  map[string]*dictionary
+	labels *labelReader
+	order  dateOrder
+	swaps  []swap
+}
+
+// swap is the other reading of a date that was stored with its day first.
+type swap struct {
+	field, row int32
+	monthFirst instant
+}
+
+// logPart is what a worker makes of one block.
+type logPart struct {
+	measures
+	features matrix
+	order    dateOrder
+	swaps    []swap
+}
+
+func (f *File) newLogReader(bound binding) (*logReader, error) {
+	format, err := newTimeFormat(f.opts)
+	if err != nil {
+		return nil, err
+	}
+	r := &logReader{file: f, bound: bound, format: format, log: &Log{zone: format.zone}, texts: map[string]*dictionary{}}
+	for _, field := range slices.Sorted(maps.Keys(bound)) {
+		if name, ok := strings.CutPrefix(field, featurePrefix); ok {
+			r.features = append(r.features, bound[field][0])
+			r.log.features = append(r.log.features, fraud.Column{Name: name})
+		} else if strings.HasPrefix(field, attributePrefix) || slices.Contains(textFields[:], field) {
+			r.texts[field] = newDictionary()
+		}
+	}
+	if bound.has(fieldLabel) {
+		r.labels = f.newLabelReader(bound[fieldLabel][0])
+	}
+	return r, nil
+}
+
+func (r *logReader) convert(b *block, p *logPart) error {
+	p.order, p.swaps = dateOrder{}, p.swaps[:0]
+	return cmp.Or(
+		r.readTimes(b, p, 0), r.readTimes(b, p, 1), r.readTimes(b, p, 2),
+		r.readNumbers(b, &p.amount, fieldAmount, math.MaxFloat64),
+		r.readNumbers(b, &p.lat, fieldLat, 90),
+		r.readNumbers(b, &p.lon, fieldLon, 360),
+		r.readFlags(b, p),
+		p.features.read(r.file, b, r.features),
+	)
+}
+
+func (r *logReader) required(b *block, row int, field string) error {
+	return r.file.cellError(b.sight(row, r.bound[field][0]), "leaves the payment without its "+field+"; fill it in or remove the row")
+}
+
+// readTimes reads the one of timeFields that has the given index.
+func (r *logReader) readTimes(b *block, p *logPart, index int) error {
+	field := timeFields[index]
+	columns := r.bound[field]
+	if columns == nil {
+		return nil
+	}
+	times := p.times[index][:0]
+	var joined []byte
+	for row := range b.rows() {
+		cell := b.cell(row, columns[0])
+		if len(columns) == 2 {
+			joined = append(append(append(joined[:0], bytes.TrimSpace(cell)...), ' '), bytes.TrimSpace(b.cell(row, columns[1]))...)
+			cell = joined
+		}
+		d, err := r.format.parse(cell, r.file.notations[columns[0]])
+		if err != nil {
+			return r.file.cellError(sighting{b.lines[row], columns[0], string(cell)}, err.Error())
+		}
+		t, other := instantOf(d.dayFirst), instantOf(d.monthFirst)
+		if t != other {
+			p.order.note(d, b, row, columns[0])
+			if other != never {
+				p.swaps = append(p.swaps, swap{int32(index), int32(row), other})
+			}
+		} else if t == never && field == fieldTime {
+			return r.required(b, row, field)
+		}
+		times = append(times, t)
+	}
+	p.times[index] = times
+	return nil
+}
+
+func (r *logReader) readNumbers(b *block, numbers *[]float64, field string, limit float64) error {
+	if !r.bound.has(field) {
+		return nil
+	}
+	*numbers = (*numbers)[:0]
+	column := r.bound[field][0]
+	for row := range b.rows() {
+		x, k := r.file.notations[column].float64(b, row, column)
+		switch {
+		case k.faulty() || k == flag:
+			return r.file.cellError(b.sight(row, column), k.complaint())
+		case k == missing && field == fieldAmount:
+			return r.required(b, row, field)
+		case math.Abs(x) > limit:
+			return r.file.cellError(b.sight(row, column), fmt.Sprintf("is out of range for a payment's %s", field))
+		}
+		*numbers = append(*numbers, x)
+	}
+	return nil
+}
+
+func (r *logReader) readFlags(b *block, p *logPart) error {
+	if !r.bound.has(fieldCardPresent) {
+		return nil
+	}
+	p.cardPresent = p.cardPresent[:0]
+	column := r.bound[fieldCardPresent][0]
+	for row := range b.rows() {
+		x, k := r.file.notations[column].float64(b, row, column)
+		var letter byte
+		if k == word && len(b.cell(row, column)) == 1 {
+			letter = toLower(b.cell(row, column)[0])
+		}
+		switch {
+		case k == missing:
+			p.cardPresent = append(p.cardPresent, fraud.Unknown)
+		case x == 1, letter == 'y', letter == 't':
+			p.cardPresent = append(p.cardPresent, fraud.Yes)
+		case x == 0, letter == 'n', letter == 'f':
+			p.cardPresent = append(p.cardPresent, fraud.No)
+		default:
+			return r.file.cellError(b.sight(row, column), "is not true, false, yes, no, 1 or 0")
+		}
+	}
+	return nil
+}
+
+func (r *logReader) add(b *block, p *logPart) error {
+	l := r.log
+	r.order.add(p.order)
+	for _, s := range p.swaps {
+		s.row += int32(l.Len())
+		r.swaps = append(r.swaps, s)
+	}
+	for i := range l.times {
+		l.times[i] = append(l.times[i], p.times[i]...)
+	}
+	l.amount, l.lat, l.lon = append(l.amount, p.amount...), append(l.lat, p.lat...), append(l.lon, p.lon...)
+	l.cardPresent = append(l.cardPresent, p.cardPresent...)
+	for i := range l.features {
+		l.features[i].Numbers = append(l.features[i].Numbers, p.features.column(i)...)
+	}
+	for _, line := range b.lines {
+		l.lines = append(l.lines, int32(line))
+	}
+	if err := r.addIDs(b); err != nil {
+		return err
+	}
+	for _, field := range slices.Sorted(maps.Keys(r.texts)) {
+		if err := r.addTexts(b, field); err != nil {
+			return err
+		}
+	}
+	if r.labels == nil {
+		return nil
+	}
+	return r.labels.add(b)
+}
+
+func (r *logReader) addIDs(b *block) error {
+	if !r.bound.has(fieldID) {
+		return nil
+	}
+	column := r.bound[fieldID][0]
+	for row := range b.rows() {
+		id, err := r.identifier(b, row, column)
+		if err != nil {
+			return err
+		}
+		if !utf8.Valid(id) {
+			return r.file.cellError(b.sight(row, column), notUTF8)
+		}
+		r.log.ids.add(cleanText(id))
+	}
+	return nil
+}
+
+func (r *logReader) addTexts(b *block, field string) error {
+	d, column := r.texts[field], r.bound[field][0]
+	if strings.HasPrefix(field, attributePrefix) {
+		return d.addColumn(r.file, b, column)
+	}
+	for row := range b.rows() {
+		cell, err := r.identifier(b, row, column)
+		switch {
+		case err != nil:
+			return err
+		case !d.add(cell):
+			return r.file.cellError(b.sight(row, column), notUTF8)
+		case field == fieldAccount && d.At(len(d.Codes)-1) == "":
+			return r.required(b, row, field)
+		}
+	}
+	return nil
+}
+
+// identifier mends an id that has been through a column of floats: 1042.0 is 1042,
+// but 4.11111E+15 is past mending, and would merge accounts.
+func (r *logReader) identifier(b *block, row, column int) ([]byte, error) {
+	cell := b.cell(row, column)
+	whole := countDigits(cell)
+	if whole == 0 || whole == len(cell) || cell[whole] != '.' && cell[whole] != ',' {
+		return cell, nil
+	}
+	fraction := cell[whole+1:]
+	if string(fraction) == "0" {
+		return cell[:whole], nil
+	}
+	if exponent := fraction[countDigits(fraction):]; whole == 1 && len(exponent) == len("E+15") && bytes.EqualFold(exponent[:2], []byte("E+")) {
+		return nil, r.file.cellError(b.sight(row, column), "is an id that has lost digits as a number; export the column as text")
+	}
+	return cell, nil
+}
+
+func (r *logReader) finish(needLabels bool) (*Log, error) {
+	l := r.log
+	monthFirst, err := r.order.settle(r.file, r.format)
+	if err != nil {
+		return nil, err
+	}
+	if monthFirst {
+		for _, s := range r.swaps {
+			l.times[s.field][s.row] = s.monthFirst
+		}
+	}
+	for field, d := range r.texts {
+		text := d.Text // a copy lets the dictionary's map go
+		if name, ok := strings.CutPrefix(field, attributePrefix); ok {
+			l.attributes = append(l.attributes, fraud.Column{Name: name, Text: &text})
+		} else {
+			l.texts[slices.Index(textFields[:], field)] = text
+		}
+	}
+	if r.labels == nil {
+		return l, nil
+	}
+	// Rows to be scored need not include a fraud.
+	if needLabels {
+		if err := r.labels.checkPositive(); err != nil {
+			return nil, err
+		}
+	}
+	if l.labels, err = r.labels.labels(r.labels.fraudClasses()); err != nil {
+		return nil, err
+	}
+	return l, nil
+}

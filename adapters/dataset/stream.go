@@ -1,0 +1,120 @@
+package dataset
+
+import (
+	"context"
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
+
+// Stream hands yield the file's rows in batches, in order and in constant memory.
+// A batch holds exactly fields, and is valid only until yield returns. It has
+// labels, coded into classes, unless classes is nil. An error from yield ends the
+// stream and is returned as it is.
+func (f *File) Stream(ctx context.Context, fields []fraud.Field, classes fraud.Classes, yield func(*fraud.Table) error) error {
+	columns, err := f.findFields(fields)
+	if err != nil {
+		return err
+	}
+	want := selection{columns: slices.Clone(columns)}
+	var labels *labelReader
+	if classes != nil {
+		column, err := f.labelColumn()
+		if err != nil {
+			return err
+		}
+		labels, want.columns = f.newLabelReader(column), append(want.columns, column)
+	}
+	var numeric []int
+	texts := make([]*dictionary, len(fields))
+	for i, field := range fields {
+		if field.Text {
+			texts[i] = newDictionary()
+		} else {
+			numeric = append(numeric, columns[i])
+		}
+	}
+
+	batch := &fraud.Table{Columns: make([]fraud.Column, len(fields))}
+	convert := func(b *block, numbers *matrix) error { return numbers.read(f, b, numeric) }
+	return scan(ctx, f, want, convert, func(b *block, numbers *matrix) (err error) {
+		batch.N = b.rows()
+		next := 0
+		for i, field := range fields {
+			if !field.Text {
+				batch.Columns[i] = fraud.Column{Name: field.Name, Numbers: numbers.column(next)}
+				next++
+				continue
+			}
+			texts[i].restart()
+			if err := texts[i].addColumn(f, b, columns[i]); err != nil {
+				return err
+			}
+			batch.Columns[i] = fraud.Column{Name: field.Name, Text: &texts[i].Text}
+		}
+		if labels != nil {
+			labels.restart()
+			if err := labels.add(b); err != nil {
+				return err
+			}
+			if batch.Labels, err = labels.labels(classes); err != nil {
+				return err
+			}
+		}
+		return yield(batch)
+	})
+}
+
+func (f *File) findFields(fields []fraud.Field) ([]int, error) {
+	columns := make([]int, len(fields))
+	var lacking []string
+	for i, field := range fields {
+		var err error
+		if columns[i], err = f.find(field.Name); err != nil {
+			return nil, err
+		}
+		if columns[i] == absent {
+			lacking = append(lacking, field.Name)
+		}
+	}
+	if lacking == nil {
+		return columns, nil
+	}
+	var spare []string
+	for i, column := range f.columns {
+		if !slices.Contains(columns, i) {
+			spare = append(spare, column)
+		}
+	}
+	if len(lacking) == 1 {
+		return nil, f.errorf("column %q is missing%s", lacking[0], f.hint(lacking[0], spare))
+	}
+	return nil, f.errorf("columns %s are missing%s", showAll(lacking), f.hint("", nil))
+}
+
+// matrix holds the numbers of one block, column after column.
+type matrix struct {
+	values []float32
+	rows   int
+}
+
+func (m *matrix) resize(rows, columns int) {
+	m.rows, m.values = rows, slices.Grow(m.values[:0], rows*columns)[:rows*columns]
+}
+
+func (m *matrix) column(i int) []float32 { return m.values[i*m.rows : (i+1)*m.rows : (i+1)*m.rows] }
+
+// read converts columns of b that must hold numbers.
+func (m *matrix) read(f *File, b *block, columns []int) error {
+	m.resize(b.rows(), len(columns))
+	for row := range m.rows {
+		for i, column := range columns {
+			x, k := f.notations[column].float32(b, row, column)
+			if k.faulty() {
+				return f.cellError(b.sight(row, column), k.complaint())
+			}
+			m.values[i*m.rows+row] = x
+		}
+	}
+	return nil
+}
