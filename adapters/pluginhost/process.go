@@ -30,8 +30,8 @@ type process struct {
 	killGroup func()
 }
 
-// startProcess starts cmd in a process group of its own, out of reach of the signals
-// that a terminal or a service manager sends to the host's.
+// startProcess starts cmd in a process group of its own, so that a signal to the
+// host's group leaves the plugin to finish the calls in flight.
 func startProcess(cmd *exec.Cmd, log hclog.Logger) (*process, error) {
 	p := &process{cmd: cmd, output: &output{log: log}, firstLine: make(chan string, 1), exited: make(chan struct{})}
 	p.killGroup = sync.OnceFunc(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })

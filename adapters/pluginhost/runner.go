@@ -14,6 +14,9 @@ import (
 type runner struct {
 	*process
 	handshake string
+	// released ends Wait. If go-plugin learned of a crash while it was still
+	// connecting, it would give up without closing the connection.
+	released <-chan struct{}
 }
 
 func (r runner) Stdout() io.ReadCloser { return io.NopCloser(strings.NewReader(r.handshake)) }
@@ -25,7 +28,7 @@ func (r runner) Start(context.Context) error     { return nil }
 func (r runner) Diagnose(context.Context) string { return "" }
 
 func (r runner) Wait(context.Context) error {
-	<-r.exited
+	<-r.released
 	return nil
 }
 

@@ -29,6 +29,7 @@ const (
 type session struct {
 	process  *process // nil if it never started
 	goPlugin *plugin.Client
+	released chan struct{}
 	client   *wire.Client
 
 	about    wire.Description
@@ -37,18 +38,20 @@ type session struct {
 
 // open starts a process, connects to it and configures it.
 func (p *Plugin) open(ctx context.Context) (*session, error) {
-	s := new(session)
-	err := within(ctx, p.startTimeout, "start", func(ctx context.Context) error {
-		cmd, err := p.spec.command()
-		if err != nil {
-			return err
-		}
-		if err = s.connect(ctx, cmd, p.log); err != nil {
-			return err
-		}
-		s.settings, err = s.client.Configure(ctx, p.spec.Settings)
-		return err
+	cmd, err := p.spec.command()
+	if err != nil {
+		return nil, err
+	}
+	s := &session{released: make(chan struct{})}
+	err = within(ctx, p.startTimeout, "flush its handshake to standard output and answer", func(ctx context.Context) error {
+		return s.connect(ctx, cmd, p.log)
 	})
+	if err == nil {
+		err = within(ctx, p.startTimeout, "judge its settings", func(ctx context.Context) (err error) {
+			s.settings, err = s.client.Configure(ctx, p.spec.Settings)
+			return err
+		})
+	}
 	if err != nil {
 		err = s.explain(err)
 		s.close()
@@ -102,7 +105,7 @@ func (s *session) connect(ctx context.Context, cmd *exec.Cmd, log hclog.Logger) 
 			// go-plugin connects with no deadline, and only the plugin's death stops it.
 			unwatch = context.AfterFunc(ctx, s.process.killGroup)
 			handshake, err := awaitHandshake(ctx, s.process)
-			return runner{s.process, handshake}, err
+			return runner{s.process, handshake, s.released}, err
 		},
 	})
 
@@ -163,5 +166,6 @@ func (s *session) close() {
 	defer time.AfterFunc(exitGrace, s.process.killGroup).Stop()
 	_ = s.process.stdin.Close()
 	<-s.process.exited
+	close(s.released)
 	s.goPlugin.Kill() // with nothing left to wait for, it only frees the connection
 }

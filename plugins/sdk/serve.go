@@ -28,13 +28,26 @@ func Serve(name, version string, s Scorer) {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		exit()
 	}()
+	h := &handler{name: name, version: version, scorer: s}
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: handshake,
-		Plugins:         wire.Plugins(&handler{name: name, version: version, scorer: s}),
+		Plugins:         wire.Plugins(directOutput{h, os.Stdout, os.Stderr}),
 		GRPCServer:      wire.NewGRPCServer,
 		Logger:          Logger(),
 	})
 	exit()
+}
+
+// directOutput takes back the outputs on the host's first call. go-plugin relays
+// them over gRPC, which loses whatever is printed just before an exit or a crash.
+type directOutput struct {
+	wire.Handler
+	stdout, stderr *os.File
+}
+
+func (d directOutput) Describe() (wire.Description, error) {
+	os.Stdout, os.Stderr = d.stdout, d.stderr
+	return d.Handler.Describe()
 }
 
 // exit avoids os.Exit, which in a build with the race detector first sleeps for a

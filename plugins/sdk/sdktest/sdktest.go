@@ -1,0 +1,124 @@
+// Package sdktest tests a plugin over real gRPC, inside the test's own process.
+package sdktest
+
+import (
+	"context"
+	"net"
+	"sync"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/sdk"
+	"github.com/fraudd/fraudd/plugins/sdk/wire"
+	"github.com/fraudd/fraudd/ports"
+	"github.com/fraudd/fraudd/ports/porttest"
+)
+
+// batchTimeout only has to catch a hang.
+const batchTimeout = time.Minute
+
+// Run checks that a plugin keeps the contract of a scorer and, if it trains, of a
+// trainer. It calls fresh wherever fraudd would start a process, so fresh returns
+// a new value each time, with the settings to test.
+func Run(t *testing.T, fresh func() sdk.Scorer) {
+	t.Helper()
+	porttest.Run(t, checks(fresh))
+}
+
+func checks(h host) []porttest.Check {
+	if _, trains := h().(sdk.Trainer); trains {
+		return porttest.TrainerChecks(h)
+	}
+	return porttest.ScorerChecks(func(ctx context.Context) (ports.Scorer, error) { return h.load(ctx, nil) })
+}
+
+// host plays fraudd's part, with a server in place of each process.
+type host func() sdk.Scorer
+
+func (h host) Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
+	s, err := serve(ctx, h())
+	if err != nil {
+		return fraud.Fit{}, err
+	}
+	defer s.stop()
+	return s.client.Train(ctx, job, report)
+}
+
+func (h host) Load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
+	return h.load(ctx, &fit)
+}
+
+func (h host) load(ctx context.Context, fit *fraud.Fit) (ports.Scorer, error) {
+	s, err := serve(ctx, h())
+	if err != nil {
+		return nil, err
+	}
+	loaded, err := s.client.Load(ctx, fit, s.streams, batchTimeout)
+	if err == nil {
+		err = loaded.Probe(ctx, 0)
+	}
+	if err != nil {
+		s.stop()
+		return nil, err
+	}
+	return scorer{loaded, s}, nil
+}
+
+type scorer struct {
+	*wire.Scorer
+	server *server
+}
+
+func (s scorer) Close() error {
+	defer s.server.stop()
+	return s.Scorer.Close()
+}
+
+// server is a plugin that has accepted its own defaults.
+type server struct {
+	client  *wire.Client
+	streams int
+	stop    func()
+}
+
+func serve(ctx context.Context, plugin sdk.Scorer) (*server, error) {
+	conn, stop, err := dial(plugin)
+	if err != nil {
+		return nil, err
+	}
+	client := wire.NewClient(conn)
+	about, err := client.Describe(ctx)
+	if err == nil {
+		_, err = client.Configure(ctx, about.Defaults)
+	}
+	if err != nil {
+		stop()
+		return nil, err
+	}
+	return &server{client: client, streams: about.MaxStreams, stop: stop}, nil
+}
+
+func dial(plugin sdk.Scorer) (conn *grpc.ClientConn, stop func(), err error) {
+	listener := bufconn.Listen(1 << 20)
+	conn, err = grpc.NewClient("passthrough:///plugin", append(wire.DialOptions(),
+		grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }),
+	)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var serving sync.WaitGroup
+	// If serving fails, so does the first call.
+	serving.Go(func() { _ = sdk.ServeListener(ctx, listener, "test", "0", plugin) })
+	return conn, func() {
+		_ = conn.Close()
+		cancel()
+		serving.Wait()
+	}, nil
+}

@@ -1,0 +1,237 @@
+package porttest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// TrainerChecks is the contract of [ports.Trainer], followed by [ScorerChecks] on
+// the scorers that it loads. Most checks share one fit.
+func TrainerChecks(t ports.Trainer) []Check {
+	s := &trainerSuite{Trainer: t}
+	return append([]Check{
+		{"learns an easy job", s.learns},
+		{"reports its steps in order", s.reportsInOrder},
+		{"gives the same bits for the same job", s.repeats},
+		{"trains without validation rows", s.trainsUnvalidated},
+		{"trains with missing and constant values", s.trainsWithGaps},
+		{"learns or refuses three classes", s.learnsThreeClasses},
+		{"stops training when its context is done", s.heedsContext},
+		{"refuses a fit without its tensors", s.refusesEmptyFit},
+	}, ScorerChecks(s.loadShared)...)
+}
+
+type trainerSuite struct {
+	ports.Trainer
+
+	mu     sync.Mutex
+	shared *fraud.Fit
+}
+
+func ignore(fraud.Progress) {}
+
+// train returns a fit that it has checked.
+func (s *trainerSuite) train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
+	fit, err := s.Train(ctx, job, report)
+	if err != nil {
+		return fit, fmt.Errorf("training failed: %w", err)
+	}
+	if !fit.Layout.Equal(job.Layout) {
+		return fit, fmt.Errorf("the fit has the layout %v, not the job's %v", fit.Layout, job.Layout)
+	}
+	if err := fit.Check(); err != nil {
+		return fit, fmt.Errorf("the fit is unusable: %w", err)
+	}
+	return fit, nil
+}
+
+func (s *trainerSuite) sharedFit(ctx context.Context) (fraud.Fit, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.shared == nil {
+		fit, err := s.train(ctx, sampleJob(fraud.TwoClasses()), ignore)
+		if err != nil {
+			return fit, err
+		}
+		s.shared = &fit
+	}
+	return *s.shared, nil
+}
+
+// load cancels the context that it loads with, since the scorer must outlive it.
+func (s *trainerSuite) load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	scorer, err := s.Load(ctx, fit)
+	if err != nil {
+		return nil, fmt.Errorf("it refused its own fit: %w", err)
+	}
+	if layout := scorer.Layout(); !layout.Equal(fit.Layout) {
+		_ = scorer.Close()
+		return nil, fmt.Errorf("the scorer has the layout %v, not the fit's %v", layout, fit.Layout)
+	}
+	return scorer, nil
+}
+
+func (s *trainerSuite) loadShared(ctx context.Context) (ports.Scorer, error) {
+	fit, err := s.sharedFit(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.load(ctx, fit)
+}
+
+// separates checks that the fit ranks the rows of each class above those of the
+// first. It asks for no calibration, which is the host's work.
+func (s *trainerSuite) separates(ctx context.Context, fit fraud.Fit) error {
+	const enough = 0.8
+	scorer, err := s.load(ctx, fit)
+	if err != nil {
+		return err
+	}
+	defer scorer.Close()
+
+	examples := sampleJob(fit.Layout.Classes).Validation
+	scores, err := score(ctx, scorer, examples.Rows)
+	if err != nil {
+		return err
+	}
+	for class := 1; class < scores.Classes; class++ {
+		if share := outranks(scores, examples.Labels, int32(class)); share < enough {
+			return fmt.Errorf("on classes that lie far apart, a %s row outranks a %s one only %.0f%% of the time",
+				fit.Layout.Classes[class], fit.Layout.Classes[0], 100*share)
+		}
+	}
+	return nil
+}
+
+// outranks returns how often a row of the class has more of its probability than
+// a row of the first class does.
+func outranks(scores fraud.Scores, labels []int32, class int32) float64 {
+	var wins, pairs float64
+	for i := range labels {
+		for j := range labels {
+			if labels[i] == class && labels[j] == 0 {
+				pairs++
+				if scores.Row(i)[class] > scores.Row(j)[class] {
+					wins++
+				}
+			}
+		}
+	}
+	return wins / pairs
+}
+
+func (s *trainerSuite) trainsToSeparate(ctx context.Context, job fraud.Job) error {
+	fit, err := s.train(ctx, job, ignore)
+	if err != nil {
+		return err
+	}
+	return s.separates(ctx, fit)
+}
+
+func (s *trainerSuite) learns(ctx context.Context) error {
+	fit, err := s.sharedFit(ctx)
+	if err != nil {
+		return err
+	}
+	return s.separates(ctx, fit)
+}
+
+func (s *trainerSuite) reportsInOrder(ctx context.Context) error {
+	var last int
+	var wrong error
+	_, err := s.train(ctx, sampleJob(fraud.TwoClasses()), func(p fraud.Progress) {
+		if wrong == nil && (p.Step <= last || p.Step > p.Steps) {
+			wrong = fmt.Errorf("it reported step %d of %d after step %d; steps rise from 1 to their number", p.Step, p.Steps, last)
+		}
+		last = p.Step
+	})
+	return cmp.Or(err, wrong)
+}
+
+// repeats trains twice at once, on one job, as a trainer is safe for concurrent use.
+func (s *trainerSuite) repeats(ctx context.Context) error {
+	job := sampleJob(fraud.TwoClasses())
+	var fits [2]fraud.Fit
+	var errs [2]error
+	var wg sync.WaitGroup
+	for i := range fits {
+		wg.Go(func() { fits[i], errs[i] = s.train(ctx, job, ignore) })
+	}
+	wg.Wait()
+	if err := cmp.Or(errs[:]...); err != nil {
+		return err
+	}
+	if !slices.EqualFunc(fits[0].Tensors, fits[1].Tensors, sameTensor) {
+		return errors.New("two runs gave different tensors; take all chance from the job's seed, and none from the order of maps or threads")
+	}
+	return nil
+}
+
+func sameTensor(a, b fraud.Tensor) bool {
+	return a.Name == b.Name && slices.Equal(a.Shape, b.Shape) && sameBits(a.Floats, b.Floats) && bytes.Equal(a.Bytes, b.Bytes)
+}
+
+func (s *trainerSuite) trainsUnvalidated(ctx context.Context) error {
+	job := sampleJob(fraud.TwoClasses())
+	job.Validation = fraud.Examples{Rows: job.Validation.Rows.Slice(0, 0)}
+	return s.trainsToSeparate(ctx, job)
+}
+
+func (s *trainerSuite) trainsWithGaps(ctx context.Context) error {
+	job := sampleJob(fraud.TwoClasses())
+	for i := range job.Train.Rows.Len() {
+		row := job.Train.Rows.Row(i)
+		row[len(row)-1] = 1
+		if i%11 == 0 {
+			row[i%len(row)] = fraud.Missing()
+		}
+	}
+	return s.trainsToSeparate(ctx, job)
+}
+
+func (s *trainerSuite) learnsThreeClasses(ctx context.Context) error {
+	job := sampleJob(fraud.ThreeClasses())
+	fit, err := s.Train(ctx, job, ignore)
+	if err != nil {
+		return ctx.Err() // some models have only two
+	}
+	if !fit.Layout.Equal(job.Layout) {
+		return fmt.Errorf("it accepted three classes, but the fit has %q", fit.Layout.Classes)
+	}
+	return s.separates(ctx, fit)
+}
+
+func (s *trainerSuite) heedsContext(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	_, err := s.Train(ctx, sampleJob(fraud.TwoClasses()), func(fraud.Progress) { cancel() })
+	if ctx.Err() == nil { // it reported nothing, so it can only be cancelled beforehand
+		cancel()
+		_, err = s.Train(ctx, sampleJob(fraud.TwoClasses()), ignore)
+	}
+	return wantCancelled(err)
+}
+
+func (s *trainerSuite) refusesEmptyFit(ctx context.Context) error {
+	fit, err := s.sharedFit(ctx)
+	if err != nil || len(fit.Tensors) == 0 {
+		return err
+	}
+	fit.Tensors = nil
+	scorer, err := s.Load(ctx, fit)
+	if err != nil {
+		return ctx.Err()
+	}
+	_ = scorer.Close()
+	return errors.New("it loaded a fit whose tensors had been taken out")
+}
