@@ -1,0 +1,91 @@
+// Package config reads fraudd's configuration, in layers: defaults, an HCL file,
+// FRAUDD_* variables and flags. It remembers where each value was written, so that
+// every mistake is reported at its place.
+package config
+
+import (
+	"time"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/policy"
+)
+
+// Config is the whole configuration. Its paths are absolute.
+type Config struct {
+	Server  Server
+	Log     Log
+	Plugins []Plugin
+	// Scorers are in the file's order.
+	Scorers []Scorer
+	Policy  Policy
+	Data    Data
+	// Dir is the file's folder, or the working directory if there is no file.
+	Dir string
+
+	places places
+	// fileServer and fileLog are what the file alone said.
+	fileServer Server
+	fileLog    Log
+}
+
+// Server holds the addresses to listen on, as HOST:PORT.
+type Server struct {
+	HTTP, GRPC string
+}
+
+// Log says what is logged and how.
+type Log struct {
+	// Level is one of hclog's.
+	Level string
+	// Format is "text" or "json".
+	Format string
+}
+
+// Plugin is a third party's program.
+type Plugin struct {
+	Name string
+	// Command starts with an absolute path, or with a name to look up in PATH.
+	Command []string
+	// Dir is the folder to run the command in, which its arguments are relative to.
+	// It stays the same when the configuration is saved elsewhere.
+	Dir string
+	// SHA256 is the digest that the pinned file must have, in lower-case hex, or "".
+	SHA256 string
+	// Pinned is the file that SHA256 covers, or "" for the program itself.
+	Pinned string
+	Env    map[string]string
+}
+
+// Scorer is one use of a plugin.
+type Scorer struct {
+	// Name is safe as a file name.
+	Name string
+	// Plugin names one of the configuration's plugins, or a built-in one.
+	Plugin string
+	// Model is "" for a scorer that has none.
+	Model string
+	// Timeout is 0 for the host's default.
+	Timeout time.Duration
+	// Settings is the config block as a JSON object, or nil if it holds nothing.
+	Settings []byte
+}
+
+// Policy says how scores become decisions.
+type Policy struct {
+	Scorer string
+	Mode   policy.Mode
+	// OnFailure is never legitimate.
+	OnFailure fraud.Decision
+}
+
+// Data says how to read data files.
+type Data struct {
+	Label, Positive string
+	Ignore, Keep    []string
+	// Map gives the column that holds each field of a payment.
+	Map        map[string]string
+	Table      bool
+	TimeFormat string
+	Timezone   *time.Location
+	LabelDelay time.Duration
+}

@@ -1,0 +1,90 @@
+package config
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Marshal returns the text of a file to be saved in dir, without the defaults.
+// Paths inside dir are relative and the others absolute, so that dir can be moved.
+// The server and log blocks are as the loaded file had them, since variables and
+// flags set those for one run only.
+func (c *Config) Marshal(dir string) []byte {
+	saved := *c
+	saved.Server, saved.Log = c.fileServer, c.fileLog
+	saved.Scorers = slices.Clone(c.Scorers)
+	for i, s := range saved.Scorers {
+		if s.Model != "" {
+			saved.Scorers[i].Model = fromWorkingDir(s.Model)
+		}
+	}
+
+	var blocks [][]byte
+	for _, t := range saved.schema(fromWorkingDir(dir)) {
+		for _, label := range t.labels() {
+			file := hclwrite.NewEmptyFile()
+			block := file.Body().AppendNewBlock(t.name, nil)
+			if t.labelled {
+				block.SetLabels([]string{label})
+			}
+			if writeAttributes(block.Body(), t.open(label)) || t.labelled {
+				blocks = append(blocks, file.Bytes())
+			}
+		}
+	}
+	return bytes.Join(blocks, []byte("\n"))
+}
+
+func fromWorkingDir(path string) string {
+	if abs, err := filepath.Abs(path); err == nil {
+		return abs
+	}
+	return path
+}
+
+func writeAttributes(body *hclwrite.Body, attributes []attribute) (wrote bool) {
+	for _, a := range attributes {
+		value := a.get()
+		if a.omits(value) {
+			continue
+		}
+		wrote = true
+		if a.shape != objectShape || !fitsBlock(value) {
+			body.SetAttributeValue(a.name, value)
+			continue
+		}
+		nested, entries := body.AppendNewBlock(a.name, nil).Body(), value.AsValueMap()
+		for _, name := range slices.Sorted(maps.Keys(entries)) {
+			nested.SetAttributeValue(name, entries[name])
+		}
+	}
+	return wrote
+}
+
+// omits reports whether value is empty or the default.
+func (a attribute) omits(value cty.Value) bool {
+	switch value.Type() {
+	case cty.String:
+		return value.AsString() == "" || value.AsString() == a.fallback
+	case cty.Bool:
+		return strconv.FormatBool(value.True()) == a.fallback
+	}
+	return value.LengthInt() == 0
+}
+
+// fitsBlock reports whether every key of an object can name an attribute.
+func fitsBlock(object cty.Value) bool {
+	for name := range object.AsValueMap() {
+		if !hclsyntax.ValidIdentifier(name) {
+			return false
+		}
+	}
+	return true
+}
