@@ -65,7 +65,7 @@ func decodeWhole(v reflect.Value, raw json.RawMessage, path string) SettingError
 		return nil
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return mustBe(expected(mismatch.Type), raw, path)
+		return mustBe(expected(mismatch), raw, path)
 	}
 	return SettingErrors{{Path: path, Message: fmt.Sprintf("setting %q: %v", path, err)}}
 }
@@ -169,11 +169,14 @@ func mustBe(want string, got json.RawMessage, path string) SettingErrors {
 	return SettingErrors{{Path: path, Message: fmt.Sprintf("%s must be %s, not %.60s", subject, want, got)}}
 }
 
-// expected names a type for someone who writes config and not Go.
-func expected(t reflect.Type) string {
+// expected names the type that was wanted, for someone who writes config and not Go.
+func expected(mismatch *json.UnmarshalTypeError) string {
+	t := mismatch.Type
 	switch v := reflect.Zero(t); {
 	case v.Kind() == reflect.Bool:
 		return "true or false"
+	case v.CanFloat() && strings.HasPrefix(mismatch.Value, "number"):
+		return "a number of a smaller size"
 	case v.CanFloat():
 		return "a number"
 	case v.CanInt() && t.Bits() == 64:
