@@ -68,6 +68,8 @@ type Scorer struct {
 	Timeout time.Duration
 	// Settings is the config block as a JSON object, or nil if it holds nothing.
 	Settings []byte
+	// Default marks one of [Sources.DefaultScorers], which no file declared.
+	Default bool
 }
 
 // Policy says how scores become decisions.

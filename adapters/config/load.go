@@ -63,6 +63,9 @@ func Load(src Sources) (*Config, error) {
 	if err := l.decode(c, append([]layer{l.defaults(), implied}, layers...)); err != nil {
 		return nil, err
 	}
+	for i, s := range l.draft.Scorers {
+		c.Scorers[i].Default = s.Default
+	}
 	l.crossCheck(c, src, file.flawed, chosen)
 	return c, l.problems.Err()
 }

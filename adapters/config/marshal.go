@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"maps"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 )
@@ -57,12 +57,12 @@ func writeAttributes(body *hclwrite.Body, attributes []attribute) (wrote bool) {
 		}
 		wrote = true
 		if a.shape != objectShape || !fitsBlock(value) {
-			body.SetAttributeValue(a.name, value)
+			body.SetAttributeRaw(a.name, tokens(value))
 			continue
 		}
 		nested, entries := body.AppendNewBlock(a.name, nil).Body(), value.AsValueMap()
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
-			nested.SetAttributeValue(name, entries[name])
+			nested.SetAttributeRaw(name, tokens(entries[name]))
 		}
 	}
 	return wrote
@@ -82,9 +82,37 @@ func (a attribute) omits(value cty.Value) bool {
 // fitsBlock reports whether every key of an object can name an attribute.
 func fitsBlock(object cty.Value) bool {
 	for name := range object.AsValueMap() {
-		if !hclsyntax.ValidIdentifier(name) {
+		if !isBare(name) {
 			return false
 		}
 	}
 	return true
+}
+
+var wordPattern = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+
+// isBare reports whether a key needs no quotes. A bare "for" would start a loop,
+// which hclwrite overlooks.
+func isBare(key string) bool { return key != "for" && wordPattern.MatchString(key) }
+
+func tokens(value cty.Value) hclwrite.Tokens {
+	switch {
+	case value.Type().IsTupleType():
+		var items []hclwrite.Tokens
+		for _, item := range value.AsValueSlice() {
+			items = append(items, tokens(item))
+		}
+		return hclwrite.TokensForTuple(items)
+	case value.Type().IsObjectType():
+		var entries []hclwrite.ObjectAttrTokens
+		for key, entry := range value.Elements() {
+			name := tokens(key)
+			if isBare(key.AsString()) {
+				name = hclwrite.TokensForIdentifier(key.AsString())
+			}
+			entries = append(entries, hclwrite.ObjectAttrTokens{Name: name, Value: tokens(entry)})
+		}
+		return hclwrite.TokensForObject(entries)
+	}
+	return hclwrite.TokensForValue(value)
 }

@@ -33,7 +33,7 @@ func (l *loader) chooseScorers(src Sources) (chosen []string, implied layer) {
 	implied = newLayer()
 	if len(l.draft.Scorers) == 0 {
 		for _, plugin := range src.DefaultScorers {
-			l.draft.Scorers = append(l.draft.Scorers, Scorer{Name: plugin})
+			l.draft.Scorers = append(l.draft.Scorers, Scorer{Name: plugin, Default: true})
 			implied.values["policy.scorer"] = plugin
 		}
 	}
