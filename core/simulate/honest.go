@@ -79,7 +79,7 @@ func (w *world) buy(c *customer, p purchase) {
 	switch {
 	case w.chance(0.03): // a borrowed device, or a browser that hides its own
 		v.device = w.id("dev")
-	case w.chance(0.6):
+	case w.chance(0.6): // the phone
 	case v.online:
 		v.device = c.laptop
 	default:
