@@ -1,0 +1,176 @@
+package scoring
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/policy"
+)
+
+// Batch is the rows of one request on their way through a scorer. Batches are
+// reused, so that a request allocates nothing. Every error but a [*Failure] is the
+// caller's mistake. It keeps none of the strings that it is given.
+type Batch struct {
+	scorer     *Scorer
+	thresholds policy.Thresholds
+	onFailure  fraud.Decision
+	explain    bool
+
+	// givenAs holds, for each input, the field that the caller gave it as.
+	givenAs []*Field
+	rows    fraud.Rows
+	scores  fraud.Scores
+	reasons [][]Reason
+}
+
+// Result is the answer for one row. It is valid until its batch is used again.
+type Result struct {
+	// Score is the probability of fraud, or for a plain classifier of Decision.
+	Score         float32
+	Probabilities []float32
+	// Decision is the likeliest class for a plain classifier.
+	Decision fraud.Decision
+	// Stage names the scorer that settled the row.
+	Stage string
+	// Reasons is empty unless the request asked for them.
+	Reasons []Reason
+	// Missing names the inputs that training always had and this row lacks.
+	Missing []string
+}
+
+// Classes names the probabilities of each result.
+func (b *Batch) Classes() fraud.Classes { return b.scorer.Classes }
+
+// Len counts the rows.
+func (b *Batch) Len() int { return b.rows.N }
+
+// Field declares a column of the request. Each input may be given only once.
+func (b *Batch) Field(name string) (*Field, error) {
+	f := b.scorer.find(name)
+	if f == nil {
+		return nil, b.scorer.unknown(name)
+	}
+	for _, s := range f.slots {
+		switch earlier := b.givenAs[s]; earlier {
+		case nil:
+			b.givenAs[s] = f
+		case f:
+			return nil, fmt.Errorf("%q is given twice", f.Name)
+		default:
+			return nil, fmt.Errorf("%q and %q both give %q; send one of them", earlier.Name, f.Name, b.scorer.slots[s].Name)
+		}
+	}
+	return f, nil
+}
+
+// AddRow appends a row with every value missing, for the Set methods to fill.
+func (b *Batch) AddRow() error {
+	blank := b.scorer.blank
+	cost := max(blank.Width+blank.TextWidth, 1)
+	if b.explain {
+		cost *= len(b.scorer.slots) + 1
+	}
+	if most := min(max(MaxValues/cost, 1), MaxRows); b.rows.N == most {
+		return fmt.Errorf("%w: send at most %d rows at a time", ErrTooLarge, most)
+	}
+	b.rows.N++
+	b.rows.Numbers = append(b.rows.Numbers, blank.Numbers...)
+	b.rows.Texts = append(b.rows.Texts, blank.Texts...)
+	return nil
+}
+
+// SetNumber gives the last row a number. A field of text takes its digits.
+func (b *Batch) SetNumber(f *Field, x float64) error {
+	if !f.Text {
+		return b.scorer.putNumber(b.rows, b.rows.N-1, f, fraud.Narrow(x))
+	}
+	if x != x {
+		return nil
+	}
+	return b.SetText(f, strconv.FormatFloat(x, 'f', -1, 64))
+}
+
+// SetFlag gives the last row a yes or no, which is 1 or 0 as a number.
+func (b *Batch) SetFlag(f *Field, yes bool) error {
+	switch {
+	case f.Text:
+		return b.SetText(f, strconv.FormatBool(yes))
+	case yes:
+		return b.SetNumber(f, 1)
+	}
+	return b.SetNumber(f, 0)
+}
+
+// SetText gives the last row a text.
+func (b *Batch) SetText(f *Field, text string) error {
+	if !f.Text {
+		return fmt.Errorf("%q must be a number, not text", f.Name)
+	}
+	b.scorer.putText(b.rows, b.rows.N-1, f, strings.Clone(strings.TrimSpace(text)))
+	return nil
+}
+
+// Score scores the rows that were added.
+func (b *Batch) Score(ctx context.Context) error {
+	if len(b.givenAs) > 0 && !slices.ContainsFunc(b.givenAs, func(f *Field) bool { return f != nil }) {
+		return fmt.Errorf("the request gives no input; the inputs are %s", b.scorer.inputList())
+	}
+	return b.score(ctx)
+}
+
+// ScoreTable replaces the rows with those of a table, and scores them. It may be
+// called again and again, and no limit on requests applies.
+func (b *Batch) ScoreTable(ctx context.Context, table *fraud.Table) error {
+	b.rows = b.scorer.erased(b.rows, table.N)
+	if err := b.scorer.fill(b.rows, table); err != nil {
+		return err
+	}
+	return b.score(ctx)
+}
+
+func (b *Batch) score(ctx context.Context) error {
+	classes := len(b.scorer.Classes)
+	size := b.rows.N * classes
+	b.scores = fraud.Scores{P: slices.Grow(b.scores.P[:0], size)[:size], Classes: classes}
+	err := b.scorer.Probabilities(ctx, b.rows, b.scores)
+	if err == nil && b.explain {
+		b.reasons, err = b.scorer.explain(ctx, b.rows, b.scores)
+	}
+	if err != nil {
+		return &Failure{Decision: b.onFailure, Degraded: []string{b.scorer.Name}, Err: err}
+	}
+	return nil
+}
+
+// Result returns the answer for row i of a scored batch.
+func (b *Batch) Result(i int) Result {
+	p := b.scores.Row(i)
+	leading := b.scorer.leading(p)
+	r := Result{Score: p[leading], Probabilities: p, Decision: fraud.Decision(b.scorer.Classes[leading]), Stage: b.scorer.Name}
+	if b.scorer.Thresholds != nil {
+		r.Decision = b.thresholds.Decide(p)
+	}
+	if b.explain {
+		r.Reasons = b.reasons[i]
+	}
+	for s := range b.scorer.slots {
+		if slot := &b.scorer.slots[s]; !slot.Optional && slot.isMissing(b.rows, i) {
+			r.Missing = append(r.Missing, slot.Name)
+		}
+	}
+	return r
+}
+
+// Release ends the use of the batch and of its results.
+func (b *Batch) Release() {
+	const worthKeeping = 1 << 16 // values; one huge request must not pin its memory
+	if cap(b.rows.Numbers)+cap(b.rows.Texts) <= worthKeeping {
+		clear(b.givenAs)
+		b.reasons = nil
+		b.scorer.batches.Put(b)
+	}
+}

@@ -1,0 +1,44 @@
+package scoring
+
+import (
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/metric"
+)
+
+// Calibration makes a scorer's probabilities match observed rates. Step k maps the
+// odds that a row's class is stricter than class k: one step for two classes, and
+// with a review class, one for concern and then one for fraud.
+type Calibration []metric.Platt
+
+// StepLogit returns the log-odds that a row's class is stricter than class k.
+func StepLogit(p []float32, k int) float64 {
+	var above, upTo float32
+	for class, x := range p {
+		if class > k {
+			above += x
+		} else {
+			upTo += x
+		}
+	}
+	return metric.Logit(above, upTo)
+}
+
+// Apply calibrates scores in place. An empty calibration leaves them as they are.
+func (c Calibration) Apply(scores fraud.Scores) {
+	if len(c) == 0 {
+		return
+	}
+	var tails [2]float64
+	for i := range scores.Len() {
+		p := scores.Row(i)
+		for k, step := range c {
+			tails[k] = step.Probability(StepLogit(p, k))
+		}
+		var above float64
+		for k := len(c) - 1; k >= 0; k-- {
+			tail := max(tails[k], above) // the steps are fitted apart, and may cross
+			p[k+1], above = float32(tail-above), tail
+		}
+		p[0] = float32(1 - above)
+	}
+}

@@ -1,0 +1,77 @@
+package scoring
+
+import "github.com/fraudd/fraudd/core/fraud"
+
+// slot is where one input lands in a scorer's rows.
+type slot struct {
+	Input
+	// at is its first column: among the texts for text, else among the numbers.
+	at int
+	// words gives each word of a category its offset from at.
+	words map[string]int
+}
+
+func newSlots(inputs []Input) []slot {
+	slots := make([]slot, len(inputs))
+	var numbers, texts int
+	for i, in := range inputs {
+		if in.Text {
+			slots[i] = slot{Input: in, at: texts}
+			texts++
+			continue
+		}
+		slots[i] = slot{Input: in, at: numbers, words: make(map[string]int, len(in.Vocabulary))}
+		for offset, word := range in.Vocabulary {
+			slots[i].words[word] = offset
+		}
+		numbers += max(len(in.Vocabulary), 1)
+	}
+	return slots
+}
+
+func (s *slot) takesText() bool { return s.Text || len(s.Vocabulary) > 0 }
+
+func (s *slot) putText(rows fraud.Rows, row int, text string) {
+	if s.Text {
+		rows.TextRow(row)[s.at] = text
+		return
+	}
+	columns := rows.Row(row)[s.at:][:len(s.Vocabulary)]
+	clear(columns)
+	if offset, known := s.words[text]; known {
+		columns[offset] = 1
+	} else if text == "" {
+		for i := range columns {
+			columns[i] = fraud.Missing()
+		}
+	}
+}
+
+// erase leaves the row without a value for the input.
+func (s *slot) erase(rows fraud.Rows, row int) {
+	if s.takesText() {
+		s.putText(rows, row, "")
+	} else {
+		rows.Row(row)[s.at] = fraud.Missing()
+	}
+}
+
+func (s *slot) isMissing(rows fraud.Rows, row int) bool {
+	if s.Text {
+		return rows.Text(row, s.at) == ""
+	}
+	return fraud.IsMissing(rows.At(row, s.at))
+}
+
+// text reads back what putText wrote. A word outside the vocabulary is lost.
+func (s *slot) text(rows fraud.Rows, row int) string {
+	if s.Text {
+		return rows.Text(row, s.at)
+	}
+	for offset, word := range s.Vocabulary {
+		if rows.At(row, s.at+offset) == 1 {
+			return word
+		}
+	}
+	return ""
+}

@@ -1,0 +1,145 @@
+package training
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+// Evaluation judges a running scorer on labelled data, which it takes a batch at a
+// time and keeps only the scores of.
+type Evaluation struct {
+	scorer *scoring.Scorer
+	digest digest
+	scores fraud.Scores
+	labels fraud.Labels
+}
+
+// NewEvaluation returns an evaluation with no rows yet.
+func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
+	return &Evaluation{
+		scorer: scorer,
+		digest: newDigest(),
+		scores: fraud.Scores{Classes: len(scorer.Classes)},
+		labels: fraud.Labels{Classes: scorer.Classes},
+	}
+}
+
+// Add scores the next rows of the data.
+func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
+	rows, err := e.scorer.Encode(table)
+	if err != nil {
+		return err
+	}
+	scores := fraud.NewScores(rows.N, e.scores.Classes)
+	if err := e.scorer.Probabilities(ctx, rows, scores); err != nil {
+		return err
+	}
+	labels := recode(table.Labels, e.labels.Classes).Of
+	e.digest.add(rows, labels)
+	e.scores.P, e.labels.Of = append(e.scores.P, scores.P...), append(e.labels.Of, labels...)
+	return nil
+}
+
+// Scope chooses and weighs the rows to evaluate.
+type Scope struct {
+	// History is nil for a table, which Period cannot choose from.
+	History *History
+	Period  scoring.Period
+	// LegitWeight is 0 for the default: the one used in training if this is the
+	// training data, and else 1.
+	LegitWeight float64
+}
+
+// Verdict is a report, with which rows it covers.
+type Verdict struct {
+	*Report
+	// TrainingData says that the model was trained on this data, so that only rows that
+	// it did not learn from were used. Unless a period was chosen, they are its TestRows.
+	TrainingData bool `json:"training_data"`
+	TestRows     bool `json:"test_rows"`
+	// Unlabelled counts the rows that were passed over for want of a label.
+	Unlabelled int `json:"unlabelled,omitempty"`
+	// Overlap counts the rows of another log that date from the period that the model
+	// learned from, and so may flatter it.
+	Overlap int `json:"overlap,omitempty"`
+}
+
+// Finish reports on the rows that were added.
+func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
+	var rows []int
+	switch {
+	case scope.History != nil:
+		rows = scope.History.within(scope.Period, &e.labels)
+	case !scope.Period.IsZero():
+		return nil, ErrNoTimes
+	}
+	v := &Verdict{}
+	for row, class := range e.labels.Of {
+		if class == fraud.Unlabelled {
+			v.Unlabelled++
+		} else if scope.History == nil {
+			rows = append(rows, row)
+		}
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("no labelled row is left to evaluate")
+	}
+
+	weight, origin := 1.0, e.scorer.Origin
+	switch {
+	case origin == nil || (origin.Log == nil) != (scope.History == nil):
+	case origin.Digest == e.digest.String():
+		v.TrainingData, v.TestRows, weight = true, scope.Period.IsZero(), origin.LegitWeight
+		var err error
+		if rows, err = e.unseen(rows, scope); err != nil {
+			return nil, err
+		}
+	case origin.Log != nil:
+		for _, row := range rows {
+			if origin.Log.Learned.Holds(scope.History.Times[row]) {
+				v.Overlap++
+			}
+		}
+	}
+
+	scores := fraud.NewScores(len(rows), e.scores.Classes)
+	for i, row := range rows {
+		copy(scores.Row(i), e.scores.Row(row))
+	}
+	var err error
+	v.Report, err = newScored(scores, rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)).evaluate(e.scorer.Thresholds)
+	return v, err
+}
+
+// unseen narrows rows of the training data to those that the model did not learn
+// from.
+func (e *Evaluation) unseen(rows []int, scope Scope) ([]int, error) {
+	origin := e.scorer.Origin
+	s, err := split(&e.labels, scope.History, origin)
+	if err != nil {
+		return nil, err
+	}
+	if scope.Period.IsZero() {
+		rows = s.Test
+	}
+	learned := make([]bool, len(e.labels.Of))
+	for _, row := range s.learned(origin.Refit) {
+		learned[row] = true
+	}
+	if rows = slices.DeleteFunc(rows, func(row int) bool { return learned[row] }); len(rows) > 0 {
+		return rows, nil
+	}
+	remedy := "evaluate on other data"
+	if scope.History != nil {
+		remedy += ", or on other days with --from and --until"
+	}
+	if len(s.Test) > 0 {
+		remedy += ", or see the test figures in the model's metrics.json"
+	}
+	return nil, errors.New("the model was trained on this data, and none of these rows was kept from it; " + remedy)
+}

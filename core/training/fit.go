@@ -1,0 +1,146 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// When the validation rows hold fewer than enoughFrauds, calibration and
+// thresholds also draw on the training rows, each scored by a model that was
+// trained without its fold.
+const (
+	enoughFrauds = 200
+	mostFolds    = 5
+)
+
+// Outcome is a trained model, with how it did.
+type Outcome struct {
+	// Model lacks only the plugin's name, version and settings.
+	Model *scoring.Model
+	// Folds is how many out-of-fold models were trained, or 0.
+	Folds int
+	// Test is the result on the test rows, before any refit. It is nil if they are
+	// none, or all of one class.
+	Test *Report
+}
+
+// run is one training of a model, and the rows that it then scores.
+type run struct {
+	train, validation []int
+	heldOut           []int
+
+	fit    fraud.Fit
+	scores fraud.Scores
+}
+
+// Fit trains, calibrates and tests one model. It calls progress, from one goroutine
+// at a time, with the share of the work that is done.
+func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(done float64)) (*Outcome, error) {
+	main := &run{train: p.Split.Train, validation: p.Split.Validation, heldOut: slices.Concat(p.Split.Validation, p.Split.Test)}
+	outOfFold := p.foldRuns()
+	runs, final := append([]*run{main}, outOfFold...), main
+	if p.origin.Refit {
+		final = &run{train: p.Split.learned(true)}
+		runs = append(runs, final)
+	}
+	if err := p.execute(ctx, trainer, runs, progress); err != nil {
+		return nil, err
+	}
+
+	model := &scoring.Model{Schema: p.Schema, Tensors: final.fit.Tensors, Parameters: final.fit.Parameters, Origin: p.origin}
+	validation := main.scores.Slice(0, len(p.Split.Validation))
+	if p.Schema.Classes.AboutFraud() {
+		rows, scores := slices.Clone(p.Split.Validation), fraud.Scores{P: slices.Clone(validation.P), Classes: validation.Classes}
+		for _, r := range outOfFold {
+			rows, scores.P = append(rows, r.heldOut...), append(scores.P, r.scores.P...)
+		}
+		model.Calibration, model.Thresholds = calibrate(p.scored(rows, scores))
+	}
+
+	test := main.scores.Slice(validation.Len(), main.scores.Len())
+	model.Calibration.Apply(test)
+	report, err := p.scored(p.Split.Test, test).evaluate(model.Thresholds)
+	if err != nil && !errors.Is(err, errOneClass) {
+		return nil, err
+	}
+	return &Outcome{Model: model, Folds: len(outOfFold), Test: report}, nil
+}
+
+// foldRuns returns the runs for out-of-fold scores, or none if they are not needed.
+func (p *Plan) foldRuns() []*run {
+	if !p.Schema.Classes.AboutFraud() || slices.Min(countClasses(p.Split.Validation, p.Labels)) >= enoughFrauds {
+		return nil
+	}
+	runs := make([]*run, min(mostFolds, slices.Min(countClasses(p.Split.Train, p.Labels))))
+	for k := range runs {
+		runs[k] = &run{validation: p.Split.Validation}
+	}
+	for i, fold := range folds(p.Split.Train, p.Labels, len(runs)) {
+		for k, r := range runs {
+			if row := p.Split.Train[i]; k == fold {
+				r.heldOut = append(r.heldOut, row)
+			} else {
+				r.train = append(r.train, row)
+			}
+		}
+	}
+	return runs
+}
+
+// execute does the runs on all cores. Each stands alone, so their results do not
+// depend on how many cores there are.
+func (p *Plan) execute(ctx context.Context, trainer ports.Trainer, runs []*run, progress func(float64)) error {
+	var mu sync.Mutex
+	var total float64
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, r := range runs {
+		var done float64
+		advance := func(to float64) {
+			mu.Lock()
+			defer mu.Unlock()
+			if to > done {
+				total, done = total+to-done, to
+				progress(min(total/float64(len(runs)), 1))
+			}
+		}
+		group.Go(func() (err error) {
+			r.fit, err = trainer.Train(ctx, p.Job(r.train, r.validation), func(step fraud.Progress) {
+				advance(min(float64(step.Step)/float64(step.Steps), 1))
+			})
+			if err != nil {
+				return err
+			}
+			advance(1)
+			return r.score(ctx, trainer, p.Rows)
+		})
+	}
+	return group.Wait()
+}
+
+// score loads the run's fit as a daemon would, so a fit that cannot be served fails
+// now, and scores the held-out rows with it.
+func (r *run) score(ctx context.Context, trainer ports.Trainer, all fraud.Rows) error {
+	scorer, err := trainer.Load(ctx, r.fit)
+	if err != nil {
+		return err
+	}
+	r.scores = fraud.NewScores(len(r.heldOut), len(r.fit.Layout.Classes))
+	if len(r.heldOut) > 0 {
+		err = scorer.Score(ctx, all.Pick(r.heldOut), r.scores)
+	}
+	return errors.Join(err, scorer.Close())
+}
+
+func (p *Plan) scored(rows []int, scores fraud.Scores) scored {
+	return newScored(scores, rows, p.Labels, p.history, p.origin.LegitWeight)
+}

@@ -1,0 +1,151 @@
+package training
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+// Options say how data is to be used.
+type Options struct {
+	Shares Shares
+	Seed   uint64
+	// LegitWeight is how many real legitimate rows each one in the data stands for.
+	LegitWeight float64
+	// Refit trains the final model on all rows, after the split one has been judged.
+	Refit bool
+	// Period chooses the rows of a log.
+	Period scoring.Period
+	// Keep names columns that become inputs even if they look unfit.
+	Keep []string
+}
+
+// Plan is data made ready for any number of trainers.
+type Plan struct {
+	Schema  scoring.Schema
+	Omitted []Omission
+	// Rows and Labels cover all of the data, and Split indexes them.
+	Rows   fraud.Rows
+	Labels *fraud.Labels
+	Split  Split
+
+	history *History
+	origin  scoring.Origin
+}
+
+// ErrNoTimes refuses a period for data that has no times.
+var ErrNoTimes = errors.New("--from and --until choose rows of a log, but this is a table; --map names a log's time, account and amount")
+
+// Prepare splits the data, chooses its inputs by the training rows, and encodes it.
+func Prepare(data Data, opts Options) (*Plan, error) {
+	p := &Plan{
+		Labels:  data.Table.Labels,
+		history: data.History,
+		origin:  scoring.Origin{Seed: opts.Seed, Split: opts.Shares, Refit: opts.Refit, LegitWeight: opts.LegitWeight},
+	}
+	switch {
+	case data.History != nil:
+		p.origin.Log = &scoring.LogOrigin{Chosen: opts.Period, LabelDelay: data.History.LabelDelay}
+	case !opts.Period.IsZero():
+		return nil, ErrNoTimes
+	}
+	var err error
+	if p.Split, err = split(p.Labels, p.history, &p.origin); err != nil {
+		return nil, err
+	}
+	if err := p.checkClasses(); err != nil {
+		return nil, err
+	}
+	if err := p.chooseSchema(data.Table, opts.Keep); err != nil {
+		return nil, err
+	}
+	if p.Rows, err = scoring.NewEncoder(p.Schema).Encode(data.Table); err != nil {
+		return nil, err
+	}
+
+	d := newDigest()
+	d.add(p.Rows, p.Labels.Of)
+	p.origin.Digest = d.String()
+	if p.history != nil {
+		rows := p.Split.learned(opts.Refit)
+		from, last := p.history.Times[rows[0]], p.history.Times[rows[len(rows)-1]]
+		p.origin.Log.Learned = scoring.Period{From: from, Until: last.Truncate(time.Second).Add(time.Second)}
+	}
+	return p, nil
+}
+
+// chooseSchema screens a table's columns. A log's were declared, and all count.
+func (p *Plan) chooseSchema(table *fraud.Table, keep []string) (err error) {
+	p.Schema.Classes = p.Labels.Classes
+	if p.history != nil {
+		for _, column := range table.Columns {
+			p.Schema.Inputs = append(p.Schema.Inputs, inputOf(column, p.Split.Train))
+		}
+		return nil
+	}
+	p.Schema.Inputs, p.Omitted, err = chooseInputs(table, p.Split.Train, keep)
+	p.Schema.Unused = []string{p.Labels.Column}
+	for _, o := range p.Omitted {
+		p.Schema.Unused = append(p.Schema.Unused, o.Column)
+	}
+	return err
+}
+
+// fewestOfClass is the least that leaves every fold something to learn from.
+const fewestOfClass = 3
+
+func (p *Plan) checkClasses() error {
+	all := countClasses(p.Split.learned(true), p.Labels)
+	where := "the data"
+	if p.Labels.Column != "" {
+		where = fmt.Sprintf("column %q", p.Labels.Column)
+	}
+	total := 0
+	for _, n := range all {
+		total += n
+	}
+	if total == 0 {
+		if p.history != nil {
+			return errors.New("no payment is left to learn from; check the labels, --from, --until and --label-delay")
+		}
+		return fmt.Errorf("%s: no row has a label", where)
+	}
+	if only := slices.Index(all, total); only >= 0 {
+		return fmt.Errorf("%s: all %d labelled rows are %q; training needs at least two classes", where, total, p.Labels.Classes[only])
+	}
+	for class, n := range countClasses(p.Split.Train, p.Labels) {
+		if n < fewestOfClass {
+			return fmt.Errorf("%s: too few rows are %q: %d in all and %d among the training rows, which need at least %d; add data, or raise the training share of --split",
+				where, p.Labels.Classes[class], all[class], n, fewestOfClass)
+		}
+	}
+	return nil
+}
+
+// examples copies the given rows, with their labels.
+func (p *Plan) examples(rows []int) fraud.Examples {
+	return fraud.Examples{Rows: p.Rows.Pick(rows), Labels: pick(p.Labels.Of, rows)}
+}
+
+// Job returns what a trainer is given to learn from those rows.
+func (p *Plan) Job(train, validation []int) fraud.Job {
+	return fraud.Job{
+		Layout:      p.Schema.Layout(),
+		Train:       p.examples(train),
+		Validation:  p.examples(validation),
+		Seed:        p.origin.Seed,
+		LegitWeight: p.origin.LegitWeight,
+	}
+}
+
+func pick[T int | int32](values []T, rows []int) []T {
+	picked := make([]T, len(rows))
+	for i, row := range rows {
+		picked[i] = values[row]
+	}
+	return picked
+}

@@ -1,0 +1,70 @@
+package training
+
+import (
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/metric"
+	"github.com/fraudd/fraudd/core/policy"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+// scored is rows that a model did not learn from, with its scores and the truth.
+type scored struct {
+	scores  fraud.Scores
+	classes fraud.Classes
+	labels  []int32
+	// groups is each row's account, or for a table a number of its own.
+	groups      []int
+	legitWeight float64
+}
+
+// newScored pairs scores with the rows that they are for.
+func newScored(scores fraud.Scores, rows []int, labels *fraud.Labels, history *History, legitWeight float64) scored {
+	s := scored{scores: scores, classes: labels.Classes, labels: pick(labels.Of, rows), groups: rows, legitWeight: legitWeight}
+	if history != nil {
+		s.groups = pick(history.Accounts, rows)
+	}
+	return s
+}
+
+func (s scored) weight(i int) float64 {
+	if s.labels[i] == legitimate && s.classes.AboutFraud() {
+		return s.legitWeight
+	}
+	return 1
+}
+
+// outcomes judges each row by a figure of its probabilities, against whether its
+// class lies from low to high.
+func (s scored) outcomes(figure func(p []float32) float32, low, high int) []metric.Outcome {
+	outcomes := make([]metric.Outcome, len(s.labels))
+	for i, class := range s.labels {
+		outcomes[i] = metric.Outcome{
+			Score:    figure(s.scores.Row(i)),
+			Positive: low <= int(class) && int(class) <= high,
+			Weight:   s.weight(i),
+			Group:    s.groups[i],
+		}
+	}
+	return outcomes
+}
+
+// rank orders the rows by their probability of one class.
+func (s scored) rank(class int) metric.Ranking {
+	return metric.Rank(s.outcomes(func(p []float32) float32 { return p[class] }, class, class))
+}
+
+// calibrate fits a calibration to the raw scores, applies it to them, and then
+// chooses the thresholds.
+func calibrate(s scored) (scoring.Calibration, policy.ByMode) {
+	last := len(s.classes) - 1
+	calibration := make(scoring.Calibration, last)
+	for k := range calibration {
+		logit := func(p []float32) float32 { return float32(scoring.StepLogit(p, k)) }
+		calibration[k] = metric.FitPlatt(s.outcomes(logit, k+1, last))
+	}
+	calibration.Apply(s.scores)
+	if last == 1 {
+		return calibration, policy.FitTwoClasses(s.rank(last))
+	}
+	return calibration, policy.FitThreeClasses(s.rank(last), metric.Rank(s.outcomes(policy.Concern, review, last)))
+}
