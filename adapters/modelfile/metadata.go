@@ -1,0 +1,95 @@
+package modelfile
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/policy"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+// safetensors allows only strings in its metadata. The plugin's name and version
+// stand as they are, and each field of described is a string of JSON.
+const (
+	keyPlugin        = "plugin"
+	keyPluginVersion = "plugin_version"
+)
+
+type described struct {
+	Settings    *json.RawMessage     `json:"settings"`
+	Inputs      *[]scoring.Input     `json:"inputs"`
+	Unused      *[]string            `json:"unused"`
+	Classes     *fraud.Classes       `json:"classes"`
+	Parameters  *int                 `json:"parameters"`
+	Calibration *scoring.Calibration `json:"calibration"`
+	Thresholds  *policy.ByMode       `json:"thresholds"`
+	Origin      *scoring.Origin      `json:"training"`
+}
+
+func describe(m *scoring.Model) *described {
+	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Calibration, &m.Thresholds, &m.Origin}
+}
+
+func marshalMetadata(model *scoring.Model) (map[string]string, error) {
+	object, err := json.Marshal(describe(model))
+	if err != nil {
+		return nil, err
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(object, &fields); err != nil {
+		return nil, err
+	}
+	metadata := map[string]string{keyPlugin: model.Plugin, keyPluginVersion: model.PluginVersion}
+	for key, value := range fields {
+		if string(value) != "null" {
+			metadata[key] = string(value)
+		}
+	}
+	return metadata, nil
+}
+
+func unmarshalMetadata(metadata map[string]string) (*scoring.Model, error) {
+	model := &scoring.Model{Plugin: metadata[keyPlugin], PluginVersion: metadata[keyPluginVersion]}
+	fields := make(map[string]json.RawMessage)
+	for key, value := range metadata {
+		if json.Valid([]byte(value)) {
+			fields[key] = json.RawMessage(value)
+		}
+	}
+	object, err := json.Marshal(fields)
+	if err == nil {
+		err = json.Unmarshal(object, describe(model))
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the metadata is not that of a model: %w", err)
+	}
+	return model, nil
+}
+
+// check refuses a model that could decide wrongly or not at all.
+func check(m *scoring.Model) error {
+	switch {
+	case m.Plugin == "" || len(m.Inputs) == 0 || len(m.Classes) < 2:
+		return errors.New("the metadata must name a plugin, its inputs and at least two classes")
+	case !m.Classes.AboutFraud():
+		if m.Calibration != nil || m.Thresholds != nil {
+			return errors.New("the metadata gives a plain classifier a calibration or thresholds")
+		}
+		return nil
+	case len(m.Calibration) != len(m.Classes)-1:
+		return fmt.Errorf("the metadata has %d calibration steps for %d classes", len(m.Calibration), len(m.Classes))
+	}
+	for _, step := range m.Calibration {
+		if !(step.Slope > 0) {
+			return fmt.Errorf("the metadata has a calibration slope of %v, which is not positive", step.Slope)
+		}
+	}
+	for _, mode := range policy.Modes() {
+		if t, ok := m.Thresholds[mode]; !ok || min(t.Review, t.Fraudulent) < 0 || max(t.Review, t.Fraudulent) > 1 {
+			return fmt.Errorf("the metadata lacks thresholds from 0 to 1 for mode %q", mode)
+		}
+	}
+	return nil
+}
