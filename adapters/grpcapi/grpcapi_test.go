@@ -1,0 +1,128 @@
+package grpcapi_test
+
+import (
+	"context"
+	"net"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/go-hclog"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	health "google.golang.org/grpc/health/grpc_health_v1"
+	reflection "google.golang.org/grpc/reflection/grpc_reflection_v1"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/testing/protocmp"
+
+	"github.com/fraudd/fraudd/adapters/grpcapi"
+	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/scoring/scoringtest"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func start(t *testing.T) (*grpc.ClientConn, *scoringtest.Sum) {
+	t.Helper()
+	service, scorer := scoringtest.Service()
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	server := grpcapi.New(service, hclog.NewNullLogger())
+	served := make(chan error)
+	go func() { served <- server.Serve(listener) }()
+	conn := must(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))
+	t.Cleanup(func() {
+		conn.Close()
+		server.Shutdown(context.WithoutCancel(t.Context()))
+		if err := <-served; err != nil {
+			t.Error(err)
+		}
+	})
+	return conn, scorer
+}
+
+func score(t *testing.T, conn *grpc.ClientConn, body string) (*frauddv1.ScoreResponse, error) {
+	t.Helper()
+	var request frauddv1.ScoreRequest
+	if err := protojson.Unmarshal([]byte(body), &request); err != nil {
+		t.Fatal(err)
+	}
+	return frauddv1.NewFraudServiceClient(conn).Score(t.Context(), &request)
+}
+
+func TestScore(t *testing.T) {
+	conn, _ := start(t)
+	const quarter = `"score":0.25,"probabilities":{"legitimate":0.75,"fraudulent":0.25},"stage":"sum",`
+	for body, results := range map[string]string{
+		`{"features":{"risk":0.25,"amount":false},"mode":"strict"}`: `{` + quarter + `"decision":"legitimate"}`,
+		`{"columns":["risk","amount"],"rows":[[0,250],[0.25,null]]}`: `{` + quarter + `"decision":"review"},` +
+			`{` + quarter + `"decision":"review","missing":["amount"]}`,
+		`{"features":{"risk":-0.25,"amount":0,"country":"XX"},"explain":true}`: `{` + quarter + `"decision":"review","reasons":[` +
+			`{"input":"country","value":"XX","effect":18.901388},{"input":"risk","value":-0.25,"effect":-1.0986123}]}`,
+	} {
+		var want frauddv1.ScoreResponse
+		if err := protojson.Unmarshal([]byte(`{"results":[`+results+`]}`), &want); err != nil {
+			t.Fatal(err)
+		}
+		got, err := score(t, conn, body)
+		if diff := cmp.Diff(&want, got, protocmp.Transform()); err != nil || diff != "" {
+			t.Error(body, err, diff)
+		}
+	}
+}
+
+func TestMistakesAreInvalidArguments(t *testing.T) {
+	conn, _ := start(t)
+	for body, want := range map[string]string{
+		`{}`: "send features",
+		`{"features":{"risk":1},"columns":["risk"]}`: "send features",
+		`{"features":{"risk":"high"}}`:               `features: "risk" must be a number`,
+		`{"features":{"risk":[1]}}`:                  "a single value",
+		`{"features":{"risk":1},"scorer":"other"}`:   "the scorers are sum",
+		`{"columns":["rsk"]}`:                        `did you mean "risk"?`,
+		`{"columns":["risk"],"rows":[[1],[]]}`:       "rows[1]: 0 values for 1 columns",
+	} {
+		if _, err := score(t, conn, body); status.Code(err) != codes.InvalidArgument || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", body, err, want)
+		}
+	}
+}
+
+func TestAFailedScorerShowsInHealthAndReplies(t *testing.T) {
+	conn, scorer := start(t)
+	watch := must(health.NewHealthClient(conn).Watch(t.Context(), &health.HealthCheckRequest{Service: "fraudd.v1.FraudService"}))
+	if got := must(watch.Recv()).GetStatus(); got != health.HealthCheckResponse_SERVING {
+		t.Errorf("at first: %v", got)
+	}
+	if err := scorer.Close(); err != nil {
+		t.Fatal(err)
+	}
+	if got := must(watch.Recv()).GetStatus(); got != health.HealthCheckResponse_NOT_SERVING {
+		t.Errorf("after the failure: %v", got)
+	}
+	_, err := score(t, conn, `{"features":{"risk":0}}`)
+	details := status.Convert(err).Details()
+	if status.Code(err) != codes.Unavailable || len(details) != 1 ||
+		!cmp.Equal(details[0], &frauddv1.Failure{Decision: "review", Degraded: []string{"sum"}}, protocmp.Transform()) {
+		t.Errorf("got %v with %v", err, details)
+	}
+}
+
+func TestReflectionListsTheService(t *testing.T) {
+	conn, _ := start(t)
+	stream := must(reflection.NewServerReflectionClient(conn).ServerReflectionInfo(t.Context()))
+	if err := stream.Send(&reflection.ServerReflectionRequest{MessageRequest: &reflection.ServerReflectionRequest_ListServices{}}); err != nil {
+		t.Fatal(err)
+	}
+	services := must(stream.Recv()).GetListServicesResponse().GetService()
+	if !slices.ContainsFunc(services, func(s *reflection.ServiceResponse) bool { return s.GetName() == "fraudd.v1.FraudService" }) {
+		t.Errorf("got %v", services)
+	}
+}

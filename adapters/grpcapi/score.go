@@ -1,0 +1,145 @@
+package grpcapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+type scoreService struct {
+	frauddv1.UnimplementedFraudServiceServer
+	service *scoring.Service
+}
+
+func (s scoreService) Score(ctx context.Context, request *frauddv1.ScoreRequest) (*frauddv1.ScoreResponse, error) {
+	batch, err := s.service.Begin(scoring.Request{Scorer: request.GetScorer(), Mode: request.GetMode(), Explain: request.GetExplain()})
+	if err != nil {
+		return nil, statusOf(err)
+	}
+	defer batch.Release()
+	if err := fill(batch, request); err != nil {
+		return nil, statusOf(err)
+	}
+	if err := batch.Score(ctx); err != nil {
+		return nil, statusOf(err)
+	}
+	response := &frauddv1.ScoreResponse{Results: make([]*frauddv1.Result, batch.Len())}
+	for i := range response.Results {
+		response.Results[i] = resultOf(batch.Classes(), batch.Result(i))
+	}
+	return response, nil
+}
+
+func fill(batch *scoring.Batch, request *frauddv1.ScoreRequest) error {
+	single := len(request.GetFeatures()) > 0
+	if several := len(request.GetColumns())+len(request.GetRows()) > 0; single == several {
+		return errors.New("send features for one row, or columns and rows for several")
+	}
+	if single {
+		return fillFeatures(batch, request.GetFeatures())
+	}
+	var fields []*scoring.Field
+	for _, column := range request.GetColumns() {
+		field, err := batch.Field(column)
+		if err != nil {
+			return fmt.Errorf("columns: %w", err)
+		}
+		fields = append(fields, field)
+	}
+	for i, row := range request.GetRows() {
+		if err := batch.AddRow(); err != nil {
+			return err
+		}
+		if err := fillRow(batch, fields, row.GetValues()); err != nil {
+			return fmt.Errorf("rows[%d]: %w", i, err)
+		}
+	}
+	return nil
+}
+
+func fillFeatures(batch *scoring.Batch, features map[string]*structpb.Value) error {
+	if err := batch.AddRow(); err != nil {
+		return err
+	}
+	for name, value := range features {
+		field, err := batch.Field(name)
+		if err == nil {
+			err = set(batch, field, value)
+		}
+		if err != nil {
+			return fmt.Errorf("features: %w", err)
+		}
+	}
+	return nil
+}
+
+func fillRow(batch *scoring.Batch, fields []*scoring.Field, values []*structpb.Value) error {
+	if len(values) != len(fields) {
+		return fmt.Errorf("%d values for %d columns", len(values), len(fields))
+	}
+	for i, value := range values {
+		if err := set(batch, fields[i], value); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func set(batch *scoring.Batch, field *scoring.Field, value *structpb.Value) error {
+	switch kind := value.GetKind().(type) {
+	case *structpb.Value_NumberValue:
+		return batch.SetNumber(field, kind.NumberValue)
+	case *structpb.Value_StringValue:
+		return batch.SetText(field, kind.StringValue)
+	case *structpb.Value_BoolValue:
+		return batch.SetFlag(field, kind.BoolValue)
+	case *structpb.Value_NullValue, nil:
+		return nil
+	}
+	return fmt.Errorf("%q must be a single value, not a list or a struct", field.Name)
+}
+
+func resultOf(classes fraud.Classes, r scoring.Result) *frauddv1.Result {
+	result := &frauddv1.Result{
+		Score:         r.Score,
+		Probabilities: make(map[string]float32, len(classes)),
+		Decision:      string(r.Decision),
+		Stage:         r.Stage,
+		Missing:       r.Missing,
+	}
+	for i, class := range classes {
+		result.Probabilities[class] = r.Probabilities[i]
+	}
+	for _, reason := range r.Reasons {
+		value := structpb.NewNumberValue(float64(reason.Number))
+		if fraud.IsMissing(reason.Number) {
+			value = structpb.NewStringValue(reason.Text)
+		}
+		result.Reasons = append(result.Reasons, &frauddv1.Reason{Input: reason.Input, Value: value, Effect: reason.Effect})
+	}
+	return result
+}
+
+func statusOf(err error) error {
+	failure, failed := errors.AsType[*scoring.Failure](err)
+	switch {
+	case errors.Is(err, scoring.ErrTooLarge):
+		return status.Error(codes.ResourceExhausted, err.Error())
+	case !failed:
+		return status.Error(codes.InvalidArgument, err.Error())
+	}
+	detailed, err := status.New(codes.Unavailable, failure.Error()).
+		WithDetails(&frauddv1.Failure{Decision: string(failure.Decision), Degraded: failure.Degraded})
+	if err != nil {
+		return err
+	}
+	return detailed.Err()
+}
