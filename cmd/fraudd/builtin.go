@@ -1,0 +1,30 @@
+package main
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/fraudd/fraudd/plugins/kestrel"
+	"github.com/fraudd/fraudd/plugins/sdk"
+)
+
+// builtinCommand is the hidden subcommand under which fraudd runs itself as one of
+// its own plugins.
+const builtinCommand = "serve-plugin"
+
+var builtins = map[string]func(){
+	kestrel.Name: func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
+}
+
+// defaultScorers stand in when a config declares none.
+var defaultScorers = []string{kestrel.Name}
+
+func serveBuiltin(name string) (status int) {
+	serve, ok := builtins[name]
+	if !ok {
+		fmt.Fprintf(os.Stderr, "no built-in plugin is named %q\n", name)
+		return 1
+	}
+	serve()
+	return 0
+}

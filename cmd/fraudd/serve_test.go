@@ -1,0 +1,203 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/feature"
+)
+
+type daemon struct {
+	*exec.Cmd
+	HTTP, GRPC string
+}
+
+// serve starts a daemon on free ports, and at the test's end expects a clean exit.
+func serve(t *testing.T, dir string, args ...string) *daemon {
+	t.Helper()
+	d := &daemon{Cmd: exec.Command("fraudd", append([]string{"serve", "--http", "127.0.0.1:0", "--grpc", "127.0.0.1:0"}, args...)...)}
+	d.Dir, d.Env = dir, append(os.Environ(), "FRAUDD_LOG_FORMAT=json")
+	log := bufio.NewScanner(must(d.StderrPipe()))
+	if err := d.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := cmp.Or(d.Process.Signal(syscall.SIGTERM), d.Wait()); err != nil {
+			t.Errorf("the daemon did not stop cleanly: %v", err)
+		}
+	})
+	for log.Scan() {
+		var line struct{ HTTP, GRPC string }
+		if t.Log(log.Text()); json.Unmarshal(log.Bytes(), &line) == nil && line.HTTP != "" {
+			d.HTTP, d.GRPC = line.HTTP, line.GRPC
+			return d
+		}
+	}
+	t.Fatal("the daemon never became ready")
+	return nil
+}
+
+type reply struct {
+	Score    *float32
+	Decision string
+	Stage    string
+	Missing  []string
+	Degraded []string
+	Results  []reply
+}
+
+func (d *daemon) post(t *testing.T, body string) (int, reply) {
+	t.Helper()
+	response := must(http.Post("http://"+d.HTTP+"/v1/score", "application/json", strings.NewReader(body)))
+	defer response.Body.Close()
+	text := must(io.ReadAll(response.Body))
+	var r reply
+	if err := json.Unmarshal(text, &r); err != nil || response.StatusCode == http.StatusBadRequest {
+		t.Fatalf("got %s, %v", text, err)
+	}
+	return response.StatusCode, r
+}
+
+func (d *daemon) children(t *testing.T) []int {
+	t.Helper()
+	if _, err := exec.LookPath("ps"); err != nil {
+		t.Skip("there is no ps to list processes with")
+	}
+	var pids []int
+	for line := range strings.Lines(string(runIn(t, "", "ps", "-A", "-o", "pid=", "-o", "ppid="))) {
+		if ids := strings.Fields(line); ids[1] == strconv.Itoa(d.Process.Pid) {
+			pids = append(pids, must(strconv.Atoi(ids[0])))
+		}
+	}
+	return pids
+}
+
+func readmeRequest(t *testing.T) string {
+	t.Helper()
+	match := regexp.MustCompile(`(?s)curl [^']*/v1/score.*?-d '(.*?)'`).FindSubmatch(must(os.ReadFile("../../README.md")))
+	if match == nil {
+		t.Fatal("the README has no request")
+	}
+	return string(match[1])
+}
+
+func TestTheStarterAnswersWithNoFiles(t *testing.T) {
+	d := serve(t, t.TempDir())
+	for request, want := range map[string]string{
+		readmeRequest(t): "legitimate",
+		`{"scorer": "kestrel", "features": {"amount_vs_avg": 1.2, "hour_sin": -0.5, "hour_cos": -0.866, "day_sin": 0.975, "day_cos": -0.223,
+			"location_delta": 0.1, "velocity_1h": 0.1, "velocity_24h": 0.1, "merchant_risk": 0.05, "international": 0, "card_present": 1,
+			"device_match": 1, "account_age_norm": 0.1, "prev_fraud_score": 0}}`: "legitimate",
+		`{"features": {"amount_ratio": 8, "hour": 3, "day_of_week": 5, "location_delta": 9, "count_1h": 6, "count_24h": 12, "merchant_risk": 0.8,
+			"international": true, "card_present": false, "device_match": false, "account_age_days": 40, "prev_fraud_score": 0}}`: "fraudulent",
+	} {
+		if status, got := d.post(t, request); status != http.StatusOK || got.Decision != want || got.Stage != "kestrel" || got.Missing != nil {
+			t.Errorf("%s\ngot %d %+v, want %s", request, status, got, want)
+		}
+	}
+}
+
+func TestTheStarterIsTheCardsNetwork(t *testing.T) {
+	model := must(starterModel("kestrel"))
+	size := len(must(starters.ReadFile("starter/kestrel.safetensors")))
+	if inputs := model.Layout().Numbers; !slices.Equal(inputs, feature.Card()) || len(inputs) != 14 || model.Parameters != 1059 || size > 8300 {
+		t.Errorf("%d parameters in %d bytes, with the inputs %q", model.Parameters, size, inputs)
+	}
+}
+
+func TestAKilledPluginNeverClearsAPaymentAndComesBack(t *testing.T) {
+	d := serve(t, t.TempDir())
+	plugins := d.children(t)
+	if len(plugins) != 1 {
+		t.Fatalf("the daemon has the children %v, want one plugin", plugins)
+	}
+	// Frozen first, so that a request is sure to be in its hands when it dies.
+	if err := syscall.Kill(plugins[0], syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	time.AfterFunc(300*time.Millisecond, func() { _ = syscall.Kill(plugins[0], syscall.SIGKILL) })
+	time.Sleep(50 * time.Millisecond)
+	status, got := d.post(t, readmeRequest(t))
+	if status != http.StatusServiceUnavailable || got.Decision != "review" || got.Score != nil || !slices.Equal(got.Degraded, []string{"kestrel"}) {
+		t.Errorf("got %d %+v", status, got)
+	}
+	for deadline := time.Now().Add(30 * time.Second); status != http.StatusOK; time.Sleep(10 * time.Millisecond) {
+		if status, got = d.post(t, readmeRequest(t)); time.Now().After(deadline) {
+			t.Fatalf("still %d %+v", status, got)
+		}
+	}
+}
+
+// sameEverywhere sends rows through all three interfaces, and expects the same bits.
+// The table has a header, and numbers or plain words.
+func sameEverywhere(t *testing.T, dir, path string, table [][]string) {
+	t.Helper()
+	var request struct {
+		Columns []string            `json:"columns"`
+		Rows    [][]json.RawMessage `json:"rows"`
+	}
+	request.Columns = table[0]
+	for _, record := range table[1:] {
+		var row []json.RawMessage
+		for _, field := range record {
+			if !json.Valid([]byte(field)) {
+				field = strconv.Quote(field)
+			}
+			row = append(row, json.RawMessage(field))
+		}
+		request.Rows = append(request.Rows, row)
+	}
+	body := must(json.Marshal(request))
+
+	d := serve(t, dir, "-c", "m/fraudd.hcl")
+	_, overHTTP := d.post(t, string(body))
+	conn := must(grpc.NewClient(d.GRPC, grpc.WithTransportCredentials(insecure.NewCredentials())))
+	defer conn.Close()
+	var call frauddv1.ScoreRequest
+	if err := protojson.Unmarshal(body, &call); err != nil {
+		t.Fatal(err)
+	}
+	overGRPC := must(frauddv1.NewFraudServiceClient(conn).Score(t.Context(), &call)).GetResults()
+	fromFile := records(fraudd(t, dir, "score", path, "-c", "m/fraudd.hcl"))[1:]
+	if n := len(request.Rows); len(fromFile) != n || len(overHTTP.Results) != n || len(overGRPC) != n {
+		t.Fatalf("%d rows gave %d, %d and %d scores", n, len(fromFile), len(overHTTP.Results), len(overGRPC))
+	}
+	for i, record := range fromFile {
+		score, decision := float32(must(strconv.ParseFloat(record[0], 32))), record[1]
+		h, g := overHTTP.Results[i], overGRPC[i]
+		if *h.Score != score || g.GetScore() != score || h.Decision != decision || g.GetDecision() != decision {
+			t.Fatalf("row %d: %v from the file, %v %s over HTTP, %v over gRPC", i+1, record, *h.Score, h.Decision, g)
+		}
+	}
+
+	features := make(map[string]json.RawMessage)
+	for j, column := range request.Columns {
+		features[column] = request.Rows[7][j]
+	}
+	single := bytes.Join([][]byte{[]byte(`{"features":`), must(json.Marshal(features)), []byte("}")}, nil)
+	if _, alone := d.post(t, string(single)); *alone.Score != *overHTTP.Results[7].Score {
+		t.Errorf("a row scores %v alone and %v in a batch", *alone.Score, *overHTTP.Results[7].Score)
+	}
+}
+
+func TestAllThreeInterfacesGiveTheSameScores(t *testing.T) {
+	sameEverywhere(t, trained(t), "cards.csv", records([]byte(cards(1500, 1))))
+}

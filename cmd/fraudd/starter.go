@@ -1,0 +1,26 @@
+package main
+
+import (
+	"embed"
+
+	"github.com/fraudd/fraudd/adapters/modelfile"
+	"github.com/fraudd/fraudd/core/scoring"
+)
+
+//go:generate sh -c "go run . simulate | go run . train - --out starter --force && rm starter/fraudd.hcl starter/metrics.json"
+
+// starters holds a model for each default scorer, trained on simulated payments.
+//
+//go:embed starter/*.safetensors
+var starters embed.FS
+
+const starterWarning = "using the starter model, which learned from simulated payments; train on your own data before you trust it"
+
+func starterModel(scorer string) (*scoring.Model, error) {
+	path := "starter/" + scorer + modelfile.Extension
+	file, err := starters.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return modelfile.Unmarshal(path, file)
+}

@@ -1,0 +1,216 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/modeldir"
+	"github.com/fraudd/fraudd/adapters/modelfile"
+	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/adapters/report"
+	"github.com/fraudd/fraudd/core/training"
+)
+
+const (
+	configName  = "fraudd.hcl"
+	metricsName = "metrics.json"
+)
+
+type trainFlags struct {
+	training.Options
+	out, split string
+	force      bool
+	period     periodFlags
+}
+
+func newTrain() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "train DATA --out DIR",
+		Short: "Train models on a labelled table or log",
+		Long: "Train fits every trainable scorer of the config, calibrates it, chooses its thresholds and tests it.\n" +
+			"It writes the models to DIR, with a fraudd.hcl that is all that serve, score and eval need.",
+		Example: "  fraudd train payments.csv --label is_fraud --out model\n" +
+			"  fraudd train cards.parquet --plugin kestrel --set hidden=64,32 --out model",
+		Args: oneDataFile,
+	}
+	var f trainFlags
+	s := newSettings(cmd).withData()
+	s.list("keep", "data.keep", "use `COL,...` as inputs even if they look like ids, constants or leaks")
+	flags := cmd.Flags()
+	flags.StringVarP(&f.out, "out", "o", "", "the `DIR` to write to")
+	flags.BoolVar(&f.force, "force", false, "replace a model that is already in DIR")
+	flags.StringVar(&s.Only, "plugin", "", "train only the scorer or plugin with this `NAME`")
+	flags.StringArrayVar(&s.Set, "set", nil, "change a plugin's setting: `KEY=VALUE`, or SCORER.KEY=VALUE")
+	flags.StringVar(&f.split, "split", "70/15/15", "the `PERCENTAGES` of training, validation and test rows")
+	flags.BoolVar(&f.Refit, "refit", false, "after testing, train the final model on all rows")
+	flags.Uint64Var(&f.Seed, "seed", 1, "the `N` that decides the split and all chance in training")
+	flags.Float64Var(&f.LegitWeight, "legit-weight", 1, "each legitimate row stands for `W`, because they were subsampled")
+	f.period.add(flags, "use")
+	cmd.RunE = s.runs(func(a *app, args []string) error {
+		if err := f.resolve(a); err != nil {
+			return err
+		}
+		return a.train(args[0], &f)
+	})
+	return cmd
+}
+
+// resolve checks the flags and completes the options from them.
+func (f *trainFlags) resolve(a *app) (err error) {
+	if f.out == "" {
+		return withHelp(a.cmd, errors.New("name the folder to write the model to, with --out DIR"))
+	}
+	if f.Shares, err = training.ParseShares(f.split); err != nil {
+		return fmt.Errorf("--split: %w", err)
+	}
+	if err := checkLegitWeight(f.LegitWeight); err != nil {
+		return err
+	}
+	f.Keep = a.Data.Keep
+	f.Period, err = f.period.in(a.Data.Timezone)
+	return err
+}
+
+func checkLegitWeight(w float64) error {
+	if !(w >= 1e-6 && w <= 1e6) {
+		return fmt.Errorf("--legit-weight: %v is not from 0.000001 to 1000000; give the real number of legitimate rows over the number in DATA", w)
+	}
+	return nil
+}
+
+// trainee is a scorer whose plugin learns.
+type trainee struct {
+	*config.Scorer
+	plugin *pluginhost.Plugin
+	info   pluginhost.Info
+}
+
+func (t trainee) fileName() string { return t.Name + modelfile.Extension }
+
+func (a *app) train(path string, f *trainFlags) error {
+	trainees, err := a.trainees()
+	if err != nil {
+		return err
+	}
+	names := []string{configName, metricsName}
+	for _, t := range trainees {
+		names = append(names, t.fileName())
+	}
+	if err := modeldir.Check(f.out, names, f.force); err != nil {
+		return err
+	}
+	dir, err := filepath.Abs(f.out)
+	if err != nil {
+		return err
+	}
+	plan, err := a.plan(path, f.Options)
+	if err != nil {
+		return err
+	}
+
+	var files []modeldir.File
+	summary := training.NewSummary(plan)
+	for _, t := range trainees {
+		outcome, err := a.fit(plan, t)
+		if err != nil {
+			return a.ScorerProblems(t.Name, err)
+		}
+		file, err := modelfile.Marshal(outcome.Model)
+		if err != nil {
+			return a.ScorerProblems(t.Name, err)
+		}
+		files = append(files, modeldir.File{Name: t.fileName(), Data: file})
+		t.Model = filepath.Join(dir, t.fileName())
+		summary.Add(t.Name, outcome)
+		if err := report.Outcome(a.cmd.OutOrStdout(), t.Name, outcome); err != nil {
+			return err
+		}
+	}
+	metrics, err := json.MarshalIndent(summary, "", "  ")
+	if err != nil {
+		return err
+	}
+	files = append(files, modeldir.File{Name: metricsName, Data: append(metrics, '\n')}, modeldir.File{Name: configName, Data: a.Marshal(dir)})
+	if err := a.cmd.Context().Err(); err != nil {
+		return err
+	}
+	if err := modeldir.Save(f.out, files); err != nil {
+		return err
+	}
+	a.cmd.PrintErrf("\nwrote %s; serve, score and eval take -c %s\n", f.out, filepath.Join(f.out, configName))
+	return nil
+}
+
+// trainees asks each scorer's plugin whether it learns, which also checks its
+// settings before any data is read.
+func (a *app) trainees() ([]trainee, error) {
+	var trainees []trainee
+	var problems config.Problems
+	for i := range a.Scorers {
+		t := trainee{Scorer: &a.Scorers[i]}
+		var err error
+		if t.plugin, err = a.plugin(*t.Scorer); err == nil {
+			t.info, err = t.plugin.Inspect(a.cmd.Context())
+		}
+		if err != nil {
+			problems = append(problems, a.ScorerProblems(t.Name, err)...)
+		} else if t.info.Trains {
+			trainees = append(trainees, t)
+		}
+	}
+	switch {
+	case len(problems) > 0:
+		return nil, problems
+	case len(trainees) == 0:
+		return nil, fmt.Errorf("no scorer of the config learns from data; add one, or train one with --plugin %s", defaultScorers[0])
+	}
+	return trainees, nil
+}
+
+// plan reads DATA and makes it ready for training.
+func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
+	file, err := a.open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	var data training.Data
+	switch isLog, err := a.isLog(file); {
+	case err != nil:
+		return nil, err
+	case isLog:
+		if _, data, err = a.replay(file, true); err != nil {
+			return nil, err
+		}
+	default:
+		stop := a.watch(file, "reading")
+		data.Table, err = file.Table(a.cmd.Context())
+		if stop(); err != nil {
+			return nil, err
+		}
+	}
+	plan, err := training.Prepare(data, opts)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	}
+	report.Plan(a.cmd.ErrOrStderr(), plan)
+	return plan, nil
+}
+
+func (a *app) fit(plan *training.Plan, t trainee) (*training.Outcome, error) {
+	var done atomic.Uint64
+	defer report.Watch(a.cmd.ErrOrStderr(), "training "+t.Name, func() float64 { return math.Float64frombits(done.Load()) })()
+	outcome, err := plan.Fit(a.cmd.Context(), t.plugin, func(share float64) { done.Store(math.Float64bits(share)) })
+	if err != nil {
+		return nil, err
+	}
+	outcome.Model.Plugin, outcome.Model.PluginVersion, outcome.Model.Settings = t.Plugin, t.info.Version, t.info.Settings
+	return outcome, nil
+}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fraudd/fraudd/plugins/kestrel"
+)
+
+func newVersion() *cobra.Command {
+	return &cobra.Command{
+		Use:     "version",
+		Short:   "Print the version, and the kernels that this processor runs",
+		Example: "  fraudd version",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "fraudd %s (%s, %s/%s, %s kernels)\n",
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, kestrel.Kernels())
+			return err
+		},
+	}
+}
+
+// version is the module version that the go command stamped on the binary.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "devel"
+}

@@ -1,0 +1,105 @@
+package fraudd
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/fraudd/fraudd/"
+
+// under reports whether path is one of the roots or lies below one.
+func under(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
+}
+
+// component returns the first two elements of a path, as in "adapters/config".
+func component(path string) string {
+	parts := strings.SplitN(path, "/", 3)
+	return strings.Join(parts[:min(len(parts), 2)], "/")
+}
+
+// mayImport is the rule, for a package of this module and any other.
+func mayImport(from, to string) bool {
+	to, ours := strings.CutPrefix(to, module)
+	if !ours {
+		return mayImportLibrary(from, to)
+	}
+	values := under(to, "core") && !under(to, "core/scoring", "core/training")
+	switch {
+	case under(from, "cmd") || component(from) == component(to) && !under(to, "cmd"):
+		return true
+	case under(from, "ports"):
+		return values || under(to, "ports")
+	case under(from, "core"):
+		return under(to, "core", "ports") && (values || under(from, "core/scoring", "core/training"))
+	case under(from, "adapters"):
+		return under(to, "core", "ports", "plugins/sdk/wire")
+	case under(from, "plugins/sdk"):
+		return values || under(to, "ports")
+	case under(from, "plugins/internal"):
+		return values
+	case under(from, "plugins"):
+		return values || to == "plugins/sdk" || under(to, "plugins/internal")
+	}
+	return false
+}
+
+// mayImportLibrary keeps I/O out of the core, and the daemon's libraries out of it
+// and of the SDK.
+func mayImportLibrary(from, to string) bool {
+	standard := !strings.Contains(strings.Split(to, "/")[0], ".")
+	const names = "github.com/agext/levenshtein"
+	switch {
+	case under(from, "core", "ports"):
+		return standard && !under(to, "os", "net", "syscall", "io/fs", "log") || under(to, names, "golang.org/x/sync", "gonum.org/v1/gonum")
+	case under(from, "plugins/sdk"):
+		return standard || under(to, "github.com/hashicorp/go-plugin", "github.com/hashicorp/go-hclog",
+			"google.golang.org/grpc", "google.golang.org/protobuf", "golang.org/x/sys", "golang.org/x/sync")
+	}
+	return true
+}
+
+func TestImportsPointInward(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	checked := 0
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		for _, to := range paths[1:] {
+			checked++
+			if from := strings.TrimPrefix(paths[0], module); !mayImport(from, to) {
+				t.Errorf("%s must not import %s; see docs/architecture.md", from, to)
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("go list gave no imports")
+	}
+}
+
+func TestTheRuleForbidsWhatItShould(t *testing.T) {
+	for _, edge := range [][2]string{
+		{"core/scoring", module + "adapters/config"},
+		{"core/training", module + "plugins/sdk"},
+		{"core/metric", module + "core/scoring"},
+		{"core/feature", "os"},
+		{"core/scoring", "google.golang.org/grpc"},
+		{"ports", module + "adapters/pluginhost"},
+		{"adapters/httpapi", module + "adapters/config"},
+		{"adapters/pluginhost", module + "plugins/sdk"},
+		{"adapters/pluginhost", module + "plugins/kestrel"},
+		{"plugins/kestrel", module + "plugins/gullnet"},
+		{"plugins/kestrel", module + "core/training"},
+		{"plugins/kestrel", module + "adapters/dataset"},
+		{"plugins/sdk", "github.com/knadh/koanf/v2"},
+		{"plugins/sdk", module + "plugins/internal/nn"},
+	} {
+		if mayImport(edge[0], edge[1]) {
+			t.Errorf("%s may import %s", edge[0], edge[1])
+		}
+	}
+}
