@@ -1,0 +1,91 @@
+package main
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"time"
+)
+
+// wholeULB counts the rows of the file that the ULB subset was drawn from.
+const wholeULB = 284_807
+
+// file times scoring a large CSV file, from a program's start to its exit.
+func (l *lab) file(ctx context.Context, _ *subject) error {
+	if l.data == "" {
+		fmt.Fprintln(os.Stderr, "skipped the CSV file: it needs --data or FRAUDD_DATA")
+		return nil
+	}
+	subset, big := filepath.Join(l.data, "ulb.csv.gz"), l.path("big.csv")
+	if _, err := output(command(ctx, l.fraudd, "train", subset, "--label", "Class", "--plugin", "kestrel", "--out", l.path("ulb"))); err != nil {
+		return err
+	}
+	size, err := resample(subset, big, wholeULB)
+	if err != nil {
+		return err
+	}
+	ours, err := timeScoring(func() *exec.Cmd { return command(ctx, l.fraudd, "score", big, "-c", l.path("ulb/fraudd.hcl")) })
+	if err != nil {
+		return err
+	}
+	fastest, theirs := "", math.Inf(1)
+	for _, reader := range []string{"Polars", "pyarrow"} {
+		took, err := timeScoring(func() *exec.Cmd { return l.peer(ctx, "score_file.py", reader, big) })
+		if err != nil {
+			return err
+		}
+		if took < theirs {
+			fastest, theirs = reader, took
+		}
+	}
+	printTimes(fmt.Sprintf("`fraudd score` on a %d MB CSV file", size/1e6), ours, fastest+" with ONNX Runtime", theirs)
+	return nil
+}
+
+// resample writes rows drawn from a gzipped CSV file, and returns their size.
+func resample(from, to string, rows int) (int, error) {
+	file, err := os.Open(from)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	unzipped, err := gzip.NewReader(file)
+	if err != nil {
+		return 0, err
+	}
+	text, err := io.ReadAll(unzipped)
+	if err != nil {
+		return 0, err
+	}
+	lines := slices.Collect(bytes.Lines(text))
+	drawn, rng := slices.Clone(lines[0]), rand.New(rand.NewPCG(1, 1))
+	for range rows {
+		drawn = append(drawn, lines[1+rng.IntN(len(lines)-1)]...)
+	}
+	return len(drawn), os.WriteFile(to, drawn, 0o600)
+}
+
+// timeScoring returns the best time of a program that must print a line for each row.
+func timeScoring(program func() *exec.Cmd) (float64, error) {
+	best := math.Inf(1)
+	for range rounds {
+		start := time.Now()
+		out, err := output(program())
+		if err != nil {
+			return 0, err
+		}
+		best = min(best, time.Since(start).Seconds())
+		if lines := bytes.Count(out, []byte("\n")); lines != wholeULB+1 {
+			return 0, fmt.Errorf("%s wrote %d lines", program(), lines)
+		}
+	}
+	return best, nil
+}

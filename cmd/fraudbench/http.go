@@ -1,0 +1,53 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/valyala/fasthttp"
+)
+
+func (l *lab) http(ctx context.Context, s *subject) error {
+	requests := make([][]byte, distinctRequests)
+	for i := range requests {
+		body, err := json.Marshal(map[string]map[string]float32{"features": s.features(i)})
+		if err != nil {
+			return err
+		}
+		requests[i] = fmt.Appendf(nil, "POST /v1/score HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+	}
+	dial := func(address string) (client, error) {
+		conn, err := net.Dial("tcp", address)
+		if err != nil {
+			return nil, err
+		}
+		return &httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, conn.SetDeadline(time.Now().Add(l.duration + time.Minute))
+	}
+	return l.compareServers(ctx, "`POST /v1/score`", dial, l.serve("--http"), "FastAPI with ONNX Runtime", l.servePeer("http_server.py"))
+}
+
+// httpClient sends ready-made bytes, so as to leave the cores to the server.
+type httpClient struct {
+	net.Conn
+	requests [][]byte
+	replies  *bufio.Reader
+	reply    fasthttp.Response
+}
+
+func (c *httpClient) call(_ context.Context, request int) error {
+	if _, err := c.Write(c.requests[request%len(c.requests)]); err != nil {
+		return err
+	}
+	if err := c.reply.Read(c.replies); err != nil {
+		return err
+	}
+	if c.reply.StatusCode() != fasthttp.StatusOK || !bytes.Contains(c.reply.Body(), []byte(`"score"`)) {
+		return fmt.Errorf("the server answered %d: %s", c.reply.StatusCode(), c.reply.Body())
+	}
+	return nil
+}

@@ -1,0 +1,61 @@
+// Command fraudbench measures fraudd beside its Python peers, in one run, on the
+// same cores, models and rows. docs/performance.md has the method.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fraudd/fraudd/plugins/kestrel"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := newRoot().ExecuteContext(ctx)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func newRoot() *cobra.Command {
+	var l lab
+	root := &cobra.Command{Use: "fraudbench", Short: "Measure fraudd beside its Python peers", SilenceErrors: true, SilenceUsage: true}
+	flags := root.PersistentFlags()
+	flags.StringVar(&l.python, "python", os.Getenv("FRAUDD_PYTHON"), "a Python `PROGRAM` with the packages of peers/environment.yml (default $FRAUDD_PYTHON)")
+	flags.StringVar(&l.data, "data", os.Getenv("FRAUDD_DATA"), "the `DIR` of the public data sets (default $FRAUDD_DATA)")
+	flags.StringVar(&l.fraudd, "fraudd", "", "the fraudd `PROGRAM` to measure (default: built from this checkout)")
+
+	speed := &cobra.Command{
+		Use:     "speed",
+		Short:   "Time scoring and training through every interface",
+		Example: "  go run ./cmd/fraudbench speed",
+		Args:    cobra.NoArgs,
+		RunE: l.runs(func(ctx context.Context) error {
+			fmt.Printf("fraudd runs its %s kernels.\n\n", kestrel.Kernels())
+			return l.speed(ctx)
+		}),
+	}
+	speed.Flags().DurationVar(&l.duration, "duration", 3*time.Second, "how long to time each side of each row")
+
+	var seeds seedRange
+	detect := &cobra.Command{
+		Use:     "detect",
+		Short:   "Measure detection on the public data sets",
+		Example: "  go run ./cmd/fraudbench detect --first-seed 1",
+		Args:    cobra.NoArgs,
+		RunE:    l.runs(func(ctx context.Context) error { return l.detect(ctx, seeds) }),
+	}
+	detect.Flags().Uint64Var(&seeds.first, "first-seed", 1001, "the seed of the first split; tune on others than the default")
+	detect.Flags().Uint64Var(&seeds.count, "splits", 10, "how many splits to average over")
+
+	root.AddCommand(speed, detect)
+	return root
+}

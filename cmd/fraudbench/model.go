@@ -1,0 +1,101 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/kestrel"
+)
+
+// batchRows is the size of fraudd's batches. The peer is timed at its best size.
+const batchRows = 4096
+
+type scoreFunc func(context.Context, fraud.Rows, fraud.Scores) error
+
+// scoring times the network in this process and in its own, against ONNX Runtime.
+func (l *lab) scoring(ctx context.Context, s *subject) error {
+	net := kestrel.New()
+	if err := net.Load(s.model.Fit()); err != nil {
+		return err
+	}
+	rows := s.job.Train.Rows
+	expected := fraud.NewScores(rows.N, len(s.model.Classes))
+	if err := net.Score(ctx, rows, expected); err != nil {
+		return err
+	}
+	if err := share(l, "expected.f32", expected.P); err != nil {
+		return err
+	}
+	onnx, err := figures(l.peer(ctx, "onnx_calls.py", fmt.Sprint(l.duration.Seconds())))
+	if err != nil {
+		return err
+	}
+
+	compare := func(where string, score scoreFunc) error {
+		one, err := l.timeRows(ctx, s, score, 1)
+		if err != nil {
+			return err
+		}
+		printTimes("One row, "+where, one, "ONNX Runtime in process", onnx["one"])
+		each, err := l.timeRows(ctx, s, score, batchRows)
+		if err != nil {
+			return err
+		}
+		printTimes("Each row of a batch, "+where, each, "ONNX Runtime in process", onnx["batch"])
+		return nil
+	}
+	if err := compare("in process", net.Score); err != nil {
+		return err
+	}
+	spec := pluginhost.Spec{Name: kestrel.Name, Command: []string{l.fraudd, "serve-plugin", kestrel.Name}}
+	plugin, err := pluginhost.New(spec, hclog.NewNullLogger()).Load(ctx, s.model.Fit())
+	if err != nil {
+		return err
+	}
+	defer plugin.Close()
+	return compare("through the plugin", plugin.Score)
+}
+
+// timeRows returns the seconds that a row takes in calls of n rows, which cycle
+// through the subject's.
+func (l *lab) timeRows(ctx context.Context, s *subject, score scoreFunc, n int) (float64, error) {
+	rows, out := s.job.Train.Rows, fraud.NewScores(n, len(s.model.Classes))
+	call, err := l.fastest(func(call int) error {
+		from := call % (rows.N / n) * n
+		return score(ctx, rows.Slice(from, from+n), out)
+	})
+	return call / float64(n), err
+}
+
+// training times whole fits on one core against PyTorch's epochs, at the default batch
+// size and at one large enough to hide most of Python's overhead.
+func (l *lab) training(ctx context.Context, s *subject) error {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	for _, batch := range []int{kestrel.New().BatchSize, 2048} {
+		net := kestrel.New()
+		net.Epochs, net.BatchSize = 20, batch
+		best := math.Inf(1)
+		for start := time.Now(); math.IsInf(best, 1) || time.Since(start) < l.duration; {
+			began := time.Now()
+			if _, err := net.Train(ctx, s.job, func(fraud.Progress) {}); err != nil {
+				return err
+			}
+			best = min(best, time.Since(began).Seconds())
+		}
+		torch, err := figures(l.peer(ctx, "torch_training.py", fmt.Sprint(l.duration.Seconds()), strconv.Itoa(batch)))
+		if err != nil {
+			return err
+		}
+		work := fmt.Sprintf("One epoch of %d rows, in batches of %d", s.job.Train.Rows.N, batch)
+		printTimes(work, best/float64(net.Epochs), "PyTorch", torch["epoch"])
+	}
+	return nil
+}
