@@ -161,6 +161,11 @@ func gone(pid int) bool {
 
 func awaitGone(t *testing.T, pid int) {
 	t.Helper()
+	defer func() {
+		if !gone(pid) {
+			_ = syscall.Kill(pid, syscall.SIGKILL)
+		}
+	}()
 	eventually(t, "the process is gone", func() bool { return gone(pid) })
 }
 

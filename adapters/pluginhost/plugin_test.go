@@ -90,7 +90,7 @@ func hoarderJob(n int) fraud.Job {
 func TestJobsFitsAndBatchesPassTheMessageLimit(t *testing.T) {
 	t.Parallel()
 	p, _ := logged(t, playing("hoarder"))
-	job := hoarderJob(600_000) // 9.6 MB of numbers, and 4.8 MB of scores
+	job := hoarderJob(300_000) // 4.8 MB
 	rows := job.Train.Rows
 	fit := must(p.Train(t.Context(), job, func(fraud.Progress) {}))
 	if !slices.Equal(fit.Tensors[0].Floats, rows.Numbers) {

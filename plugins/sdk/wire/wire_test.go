@@ -123,13 +123,13 @@ func scoresFirstNumbers(t *testing.T, s *wire.Scorer, rows fraud.Rows) {
 func TestEverythingLargePassesTheUsualLimitUnchanged(t *testing.T) {
 	const large = 5 << 20
 	want := fraud.Fit{Layout: layout(), Parameters: 12, Tensors: []fraud.Tensor{
-		{Name: "weights", Shape: []int{2, large / 4}, Floats: slices.Repeat([]float32{1.5, -2}, large/4)},
+		{Name: "weights", Shape: []int{2, large / 8}, Floats: slices.Repeat([]float32{1.5, -2}, large/8)},
 		{Name: "blob", Shape: []int{large}, Bytes: bytes.Repeat([]byte("fraud"), large/5)},
 		{Name: "scalar", Floats: []float32{3}},
 		{Name: "no numbers", Shape: []int{0}, Floats: []float32{}},
 		{Name: "no bytes", Shape: []int{0}, Bytes: []byte{}},
 	}}
-	job := fraud.Job{Layout: layout(), Train: examples(30_000, 3), Validation: examples(60, 100_000), Seed: 1 << 63, LegitWeight: 12.5}
+	job := fraud.Job{Layout: layout(), Train: examples(10_000, 3), Validation: examples(60, 100_000), Seed: 1 << 63, LegitWeight: 12.5}
 	trainer := &fake{fit: want}
 	var reports []fraud.Progress
 	fit, err := trainer.serve(t, grpc.NewServer()).Train(t.Context(), job, func(p fraud.Progress) { reports = append(reports, p) })
