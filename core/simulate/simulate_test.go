@@ -1,7 +1,6 @@
 package simulate_test
 
 import (
-	"cmp"
 	"math"
 	"reflect"
 	"regexp"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/simulate"
 )
 
@@ -118,14 +118,14 @@ func TestOnlyFeaturesTogetherFindFraud(t *testing.T) {
 	together := make([]float64, len(log))
 	for _, column := range table.Columns {
 		alone := evidence(log, column.Numbers)
-		if ap := averagePrecision(log, alone); ap > 0.2 {
+		if ap := prAUC(log, alone); ap > 0.2 {
 			t.Errorf("%s alone has a PR-AUC of %.2f", column.Name, ap)
 		}
 		for i, x := range alone {
 			together[i] += x
 		}
 	}
-	if ap := averagePrecision(log, together); ap < 0.5 {
+	if ap := prAUC(log, together); ap < 0.5 {
 		t.Errorf("the features together have a PR-AUC of only %.2f", ap)
 	}
 }
@@ -152,21 +152,10 @@ func evidence(log fraud.Entries, values []float32) []float64 {
 	return scores
 }
 
-func averagePrecision(log fraud.Entries, scores []float64) float64 {
-	order := make([]int, len(log))
-	for i := range order {
-		order[i] = i
+func prAUC(log fraud.Entries, scores []float64) float64 {
+	outcomes := make([]metric.Outcome, len(log))
+	for i, e := range log {
+		outcomes[i] = metric.Outcome{Score: float32(scores[i]), Positive: e.Label == fraud.Fraudulent, Weight: 1}
 	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
-	var frauds, counted, sum float64
-	for rank, i := range order {
-		if log[i].Label == fraud.Fraudulent {
-			frauds++
-		}
-		if rank+1 == len(order) || scores[order[rank+1]] != scores[i] {
-			sum += (frauds - counted) * frauds / float64(rank+1)
-			counted = frauds
-		}
-	}
-	return sum / frauds
+	return metric.Rank(outcomes).PRAUC()
 }
