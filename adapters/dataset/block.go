@@ -28,8 +28,9 @@ type head struct {
 // selection is what a reader wants of a source.
 type selection struct {
 	columns []int
-	// complete refuses columns that the start of the file did not announce.
-	complete bool
+	// matters, if set, picks the columns that are an error if the start of the file
+	// did not announce them. Others are skipped.
+	matters func(column string) bool
 }
 
 // block is a run of rows, cut into cells. Its memory is used again for later rows.

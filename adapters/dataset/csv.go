@@ -114,11 +114,7 @@ func (s *splitter) record(cells []span) ([]span, error) {
 	if end > from && s.text[end-1] == '\r' {
 		end--
 	}
-	for line := s.text[:end]; from <= end; {
-		to := indexFrom(line, from, s.separator)
-		cells, from = append(cells, spanOf(from, to)), to+1
-	}
-	return cells, nil
+	return appendFields(cells, s.text, from, end, s.separator), nil
 }
 
 // quotedRecord is record for a line that has a quote in it and stops at end.
@@ -161,4 +157,13 @@ func (s *splitter) unquote(from, to int) span {
 		}
 	}
 	return spanOf(from, kept)
+}
+
+// appendFieldsGo appends the spans between the separators of text[from:end].
+func appendFieldsGo(cells []span, text []byte, from, end int, separator byte) []span {
+	for from <= end {
+		to := indexFrom(text[:end], from, separator)
+		cells, from = append(cells, spanOf(from, to)), to+1
+	}
+	return cells
 }

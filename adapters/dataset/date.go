@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"bytes"
+	"math"
 	"strings"
 	"time"
 )
@@ -153,7 +154,7 @@ func (c *cursor) clock(zone *time.Location) (t clock, ok bool) {
 		}
 		if c.take(".,") {
 			t.nanos, digits = c.number(9)
-			t.nanos *= int(powersOfTen[9-digits])
+			t.nanos *= int(math.Pow10(9 - digits))
 			c.skip("0123456789")
 		}
 	}

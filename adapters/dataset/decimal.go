@@ -5,72 +5,126 @@ import (
 	"math"
 )
 
-// decimal is the number ±digits / 10^scale.
-type decimal struct {
-	digits   uint64
-	scale    int
-	negative bool
+// This file reads the spelling that nearly every number has: an optional minus,
+// digits, and perhaps a decimal mark and more digits.
+
+// exactDigits fit a float64, as does 10^exactDigits.
+const exactDigits = 15
+
+// shortDecimal reads a number that has so few digits that the division is the only
+// rounding, which makes it exact.
+func shortDecimal(text []byte, mark byte) (float64, bool) {
+	sign := 1.0
+	if len(text) > 0 && text[0] == '-' {
+		sign, text = -1, text[1:]
+	}
+	var digits int64
+	count, point := 0, -1
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			digits, count = digits*10+int64(c-'0'), count+1
+		case c == mark && mark != 0 && point < 0:
+			point = i
+		default:
+			return 0, false
+		}
+	}
+	if point >= 0 {
+		sign *= math.Pow10(count - point)
+	}
+	return float64(digits) / sign, count > 0 && count <= exactDigits
 }
 
 const (
-	// maxDigits always fit a uint64, and 10^maxDigits is exact in a float64.
-	maxDigits = 19
-	zeros     = 0x3030303030303030 // "00000000"
+	// tailDigits of a fraction are read as two words, without a loop.
+	tailDigits = 16
+	// longestDecimal keeps the digits before the tail within an int64, and every
+	// result within the normal range of a float32.
+	longestDecimal = 32
+	zeros          = 0x3030303030303030 // "00000000"
 )
 
-var powersOfTen = [maxDigits + 1]uint64{
-	1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+// tail has what it takes to read the last n digits of a fraction, at index n.
+type tail struct {
+	high, low uint64
+	power     float64
 }
 
-// scanDecimal reads the spelling that nearly every cell has: an optional minus,
-// digits, and perhaps mark and more digits.
-func scanDecimal(text []byte, mark byte) (d decimal, ok bool) {
-	if len(text) == 0 {
-		return d, false
-	}
-	start := 0
-	if text[0] == '-' {
-		start = 1
-	}
-	at := start
-	for ; at < len(text) && text[at]-'0' <= 9; at++ {
-		d.digits = d.digits*10 + uint64(text[at]-'0')
-	}
-	d.negative = start == 1
-	whole := at - start
-	if at == len(text) || whole == 0 || text[at] != mark {
-		return d, at == len(text) && whole > 0 && whole <= maxDigits
-	}
-	fraction := text[at+1:]
-	d.scale = len(fraction)
-	if d.scale > maxDigits || whole > maxDigits || whole+d.scale > maxDigits && d.digits > 0 {
-		return d, false
-	}
+var tails, tenths = decimalTables()
 
-	if len(fraction) < 8 {
-		for _, c := range fraction {
-			if c-'0' > 9 {
-				return d, false
-			}
-			d.digits = d.digits*10 + uint64(c-'0')
+func decimalTables() (tails [tailDigits + 1]tail, tenths [longestDecimal]float64) {
+	for n := range tails {
+		tails[n] = tail{math.MaxUint64 << (8 * (16 - n)), math.MaxUint64 << (8 * max(8-n, 0)), math.Pow10(n)}
+	}
+	for n := range tenths {
+		tenths[n] = math.Pow10(-n)
+	}
+	return tails, tenths
+}
+
+// scanDecimalsGo reads cells[0], cells[step] and so on into out, and returns how many
+// it read before one that needs more care. Each result is what narrowing the
+// exactly rounded float64 gives: the float64 here is off by a few units in its last
+// place, which matters only next to the midpoint of two float32s.
+func scanDecimalsGo(out []float32, text []byte, cells []span, step int, mark byte) int {
+	const dropped, midpoint, margin = 1<<29 - 1, 1 << 28, 16
+	for i := range out {
+		c := cells[i*step]
+		at, to := int(c.from), int(c.to)
+		if to < tailDigits || uint(to-at-1) >= longestDecimal {
+			return i
 		}
-		return d, true
+		cell := text[:to]
+		sign := 0 // signs are random, so they must steer no branch
+		if cell[at] == '-' {
+			sign = 1
+		}
+		at += sign
+
+		var head int64
+		start := at
+		for ; at < len(cell) && cell[at]-'0' <= 9; at++ {
+			head = head*10 + int64(cell[at]-'0')
+		}
+		if uint(at-start)-1 >= shortestID-1 { // no digits, or perhaps an id
+			return i
+		}
+		x := float64(head)
+		if at < len(cell) {
+			if cell[at] != mark {
+				return i
+			}
+			scale := len(cell) - at - 1
+			for at++; at < len(cell)-tailDigits; at++ {
+				if cell[at]-'0' > 9 {
+					return i
+				}
+				head = head*10 + int64(cell[at]-'0')
+			}
+			t, last := &tails[len(cell)-at], (*[tailDigits]byte)(cell[to-tailDigits:])
+			high := (binary.LittleEndian.Uint64(last[:8]) ^ zeros) & t.high
+			low := (binary.LittleEndian.Uint64(last[8:]) ^ zeros) & t.low
+			if !areDigits(high, low) {
+				return i
+			}
+			x = (float64(head)*t.power + float64(int64(eightDigits(high)*1e8+eightDigits(low)))) * tenths[uint(scale)%longestDecimal]
+		}
+
+		bits := math.Float64bits(x)
+		if bits&dropped-(midpoint-margin) <= 2*margin {
+			return i
+		}
+		out[i] = math.Float32frombits(math.Float32bits(float32(x)) | uint32(sign)<<31)
 	}
-	var stray uint64
-	last := binary.LittleEndian.Uint64(fraction[len(fraction)-8:]) ^ zeros
-	for ; len(fraction) > 8; fraction = fraction[8:] {
-		eight := binary.LittleEndian.Uint64(fraction) ^ zeros
-		stray |= aboveNine(eight)
-		d.digits = d.digits*1e8 + eightDigits(eight)
-	}
-	// The last word overlaps the one before. Shifting blanks the shared digits.
-	shared := uint(8-len(fraction)) * 8 & 63
-	d.digits = d.digits*powersOfTen[len(fraction)] + eightDigits(last>>shared<<shared)
-	return d, stray|aboveNine(last) == 0
+	return len(out)
 }
 
-// aboveNine is zero if no byte of w exceeds 9.
-func aboveNine(w uint64) uint64 { return (w + 0x7676767676767676 | w) & 0x8080808080808080 }
+// areDigits reports whether no byte of a or b exceeds 9.
+func areDigits(a, b uint64) bool {
+	const carry, tops = 0x7676767676767676, 0x8080808080808080
+	return ((a+carry)|(b+carry)|a|b)&tops == 0
+}
 
 // eightDigits returns the number whose digits are the bytes of w, lowest byte
 // first, by joining neighbours into pairs, then fours, then all eight.
@@ -78,24 +132,4 @@ func eightDigits(w uint64) uint64 {
 	w = w * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
 	w = w * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
 	return w * (10000<<32 + 1) >> 32
-}
-
-// float64 reports whether its result is exactly rounded. It is if the digits fit
-// a float64, since the division is then the only rounding.
-func (d decimal) float64() (float64, bool) {
-	var sign uint64
-	if d.negative {
-		sign = 1 << 63
-	}
-	x := float64(d.digits) / math.Pow10(d.scale)
-	return math.Float64frombits(math.Float64bits(x) | sign), d.digits <= 1<<53
-}
-
-// float32 reports whether its result is that of narrowing the exactly rounded
-// float64. With too many digits the quotient is off by at most two units in its
-// last place, which matters only next to the midpoint of two float32s.
-func (d decimal) float32() (float32, bool) {
-	const dropped, midpoint, margin = 1<<29 - 1, 1 << 28, 4
-	x, exact := d.float64()
-	return float32(x), math.Float64bits(x)&dropped-(midpoint-margin) > 2*margin || exact
 }

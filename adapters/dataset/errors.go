@@ -49,6 +49,27 @@ func (f *File) cellError(s sighting, complaint string) error {
 	return f.locate(errorAt(s.line, "column %q: %s %s", f.columns[s.column], show(s.value), complaint))
 }
 
+// fault is a cell with its complaint, kept until it is known whether it matters.
+type fault struct {
+	sighting
+	complaint string
+}
+
+func earlier(a, b fault) fault {
+	if !a.seen() || b.seen() && b.line < a.line {
+		return b
+	}
+	return a
+}
+
+// report returns nil for the zero fault.
+func (c fault) report(f *File) error {
+	if !c.seen() {
+		return nil
+	}
+	return f.cellError(c.sighting, c.complaint)
+}
+
 // cardLike is looser than fraud.IsCardNumber, since a card number that is
 // mistyped or runs on into other digits is still a secret.
 var cardLike = regexp.MustCompile(`(^|[^\d.]|\D\.)[2-6](?:[ -]?\d){12,}`)

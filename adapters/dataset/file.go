@@ -62,7 +62,7 @@ func Open(path string, stdin io.Reader, opts Options) (*File, error) {
 }
 
 func (f *File) start() (err error) {
-	if f.source, err = f.input.recognise(f.opts); err != nil {
+	if f.source, err = f.input.recognise(); err != nil {
 		return err
 	}
 	head := f.source.head()

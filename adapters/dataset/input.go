@@ -31,7 +31,7 @@ type input struct {
 
 func openInput(path string, stdin io.Reader) (*input, error) {
 	if path == "-" {
-		return &input{reader: stdin}, nil
+		return &input{reader: stdin, size: sizeOf(stdin)}, nil
 	}
 	info, err := os.Stat(path)
 	if err != nil {
@@ -44,11 +44,16 @@ func openInput(path string, stdin io.Reader) (*input, error) {
 	if err != nil {
 		return nil, withoutPath(err)
 	}
-	in := &input{reader: file, file: file}
-	if info.Mode().IsRegular() {
-		in.size = info.Size()
+	return &input{reader: file, file: file, size: sizeOf(file)}, nil
+}
+
+func sizeOf(r io.Reader) int64 {
+	if file, ok := r.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
 	}
-	return in, nil
+	return 0
 }
 
 func withoutPath(err error) error {
@@ -75,7 +80,7 @@ func (in *input) close() error {
 }
 
 // recognise tells the format by the first bytes.
-func (in *input) recognise(opts Options) (source, error) {
+func (in *input) recognise() (source, error) {
 	r := bufio.NewReaderSize(in, bufferSize)
 	zipped := startsWith(r, gzipMagic)
 	if zipped {
@@ -87,8 +92,8 @@ func (in *input) recognise(opts Options) (source, error) {
 	}
 	switch {
 	case !startsWith(r, parquetMagic+"\x15"): // the first field of a page header or of the footer
-		return openText(newLineReader(r, in.size == 0), opts)
-	case in.size > 0 && !zipped:
+		return openText(newLineReader(r, in.size == 0))
+	case in.file != nil && in.size > 0 && !zipped:
 		return openParquet(in.file, in.size, func(share float64) { in.done.Store(int64(share * float64(in.size))) })
 	}
 	size, err := in.copyToDisk(r)

@@ -4,11 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
-	"slices"
 
 	"github.com/valyala/fastjson"
-
-	"github.com/fraudd/fraudd/core/name"
 )
 
 // maxCells bounds a block whose short lines each name a few of very many keys.
@@ -25,12 +22,11 @@ type jsonSource struct {
 	lines   *lineReader
 	start   head
 	index   map[string]int
-	ignore  []string
 	parsers fastjson.ParserPool
 }
 
-func openJSON(lines *lineReader, sample []byte, ignore []string) (source, error) {
-	j := &jsonSource{lines: lines, start: head{decimal: '.'}, index: map[string]int{}, ignore: ignore}
+func openJSON(lines *lineReader, sample []byte) (source, error) {
+	j := &jsonSource{lines: lines, start: head{decimal: '.'}, index: map[string]int{}}
 	var path []byte
 	err := j.objects(sample, 1, func(object *fastjson.Object, _ int) error {
 		path = leaves(object, path[:0], func(key []byte, _ *fastjson.Value) {
@@ -81,8 +77,8 @@ func (j *jsonSource) split(b *block, want selection) error {
 		path = leaves(object, path[:0], func(key []byte, value *fastjson.Value) {
 			var known bool
 			if column, known = j.column(key, column+1); !known {
-				if want.complete && value.Type() != fastjson.TypeNull && !j.ignored(string(key)) {
-					err = errorAt(line, "the key %s is not in the first lines; add it to the first line (null will do), or --ignore it", show(string(key)))
+				if want.matters != nil && value.Type() != fastjson.TypeNull && want.matters(string(key)) {
+					err = errorAt(line, "the key %s is not in the first lines; add it to the first line (null will do)", show(string(key)))
 				}
 				return
 			}
@@ -107,10 +103,6 @@ func (j *jsonSource) column(key []byte, guess int) (int, bool) {
 	}
 	column, known := j.index[string(key)]
 	return column, known
-}
-
-func (j *jsonSource) ignored(key string) bool {
-	return slices.ContainsFunc(j.ignore, func(ignored string) bool { return name.Fold(ignored) == name.Fold(key) })
 }
 
 func (j *jsonSource) objects(text []byte, line int, visit func(object *fastjson.Object, line int) error) error {

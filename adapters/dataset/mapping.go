@@ -62,7 +62,7 @@ func (f *File) Mapping() (Mapping, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bound.lacking() == nil {
+	if len(bound.lacking()) == 0 {
 		if err := f.bindLabel(bound); err != nil {
 			return nil, err
 		}
@@ -80,10 +80,7 @@ type binding map[string][]int
 func (b binding) has(field string) bool { return b[field] != nil }
 
 func (b binding) lacking() []string {
-	if lacking := slices.DeleteFunc(slices.Clone(requiredFields), b.has); len(lacking) > 0 {
-		return lacking
-	}
-	return nil
+	return slices.DeleteFunc(slices.Clone(requiredFields), b.has)
 }
 
 func (b binding) columns() []int { return slices.Concat(slices.Collect(maps.Values(b))...) }

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"math"
 	"strconv"
-
-	"github.com/fraudd/fraudd/core/fraud"
 )
 
 // kind is what a cell turns out to hold when it is read as a number.
@@ -19,7 +17,6 @@ const (
 	// ambiguous is a number such as 1,234 in a file that does not show its decimal mark.
 	ambiguous
 	word
-	kinds
 )
 
 func (k kind) faulty() bool { return k >= ambiguous }
@@ -95,37 +92,10 @@ func (n notation) float64(b *block, row, column int) (float64, kind) {
 	return x, number
 }
 
-// float32 gives the same as narrowing the result of float64, but sooner.
-func (n notation) float32(b *block, row, column int) (float32, kind) {
-	if !b.binary(column) {
-		s := b.cells[row*b.width+column]
-		if d, ok := scanDecimal(b.text[s.from:s.to], n.fastMark()); ok {
-			if x, ok := d.float32(); ok {
-				return x, number
-			}
-		}
-	}
-	x, k := n.float64(b, row, column)
-	if k != number && k != flag {
-		return fraud.Missing(), k
-	}
-	return fraud.Narrow(x), k
-}
-
-// fastMark is the mark for scanDecimal, which never takes a digit for one.
-func (n notation) fastMark() byte {
-	if n.mark == 0 {
-		return '0'
-	}
-	return n.mark
-}
-
 func (n notation) parse(cell []byte) (float64, kind) {
 	cell = bytes.TrimSpace(cell)
-	if d, ok := scanDecimal(cell, n.fastMark()); ok {
-		if x, exact := d.float64(); exact {
-			return x, number
-		}
+	if x, ok := shortDecimal(cell, n.mark); ok {
+		return x, number
 	}
 	if x, k := parseWord(cell); k != word {
 		return x, k

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/parquet-go/parquet-go"
+	"golang.org/x/sync/errgroup"
 )
 
 // parquetCells is about how many cells a block of a Parquet file has.
@@ -22,8 +22,11 @@ type parquetSource struct {
 	start    head
 	progress func(share float64)
 
+	// cursors has one for each column that can be read and is wanted.
 	cursors []*parquetCursor
 	row     int64
+	// begun is set once the sample has been handed out as the first block.
+	begun bool
 }
 
 func openParquet(r io.ReaderAt, size int64, progress func(share float64)) (_ source, err error) {
@@ -37,18 +40,14 @@ func openParquet(r io.ReaderAt, size int64, progress func(share float64)) (_ sou
 	if len(p.leaves) == 0 {
 		return nil, errors.New("has no columns")
 	}
-	// Floats tell nothing of a file's conventions, and a wide file has little else.
-	var telling selection
 	for i, leaf := range p.leaves {
-		if spell, err := spellingOf(leaf); err == nil && (spell != nil || len(p.leaves) <= 100) {
-			telling.columns = append(telling.columns, i)
+		if spell, err := spellingOf(leaf); err == nil {
+			p.cursors = append(p.cursors, &parquetCursor{column: i, spell: spell, pages: leaf.Pages()})
 		}
 	}
-	if err := p.read(p.start.sample, telling); err != nil && !errors.Is(err, io.EOF) {
+	if err := p.next(p.start.sample); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	p.cursors, p.row = nil, 0
-	progress(0)
 	return p, nil
 }
 
@@ -81,17 +80,34 @@ func recoverDamage(err *error) {
 
 func (p *parquetSource) head() head { return p.start }
 
-func (p *parquetSource) read(b *block, want selection) (err error) {
-	defer recoverDamage(&err)
-	if p.cursors == nil {
-		for _, column := range slices.Compact(slices.Sorted(slices.Values(want.columns))) {
-			spell, err := spellingOf(p.leaves[column])
-			if err != nil {
-				return fmt.Errorf("column %q holds %w; leave it out with --ignore", p.start.names[column], err)
-			}
-			p.cursors = append(p.cursors, &parquetCursor{column: column, spell: spell, pages: p.leaves[column].Pages()})
+func (p *parquetSource) read(b *block, want selection) error {
+	if p.begun {
+		return p.next(b)
+	}
+	wanted := make([]bool, len(p.leaves))
+	for _, column := range want.columns {
+		if _, err := spellingOf(p.leaves[column]); err != nil {
+			return fmt.Errorf("column %q holds %w; leave it out with --ignore", p.start.names[column], err)
+		}
+		wanted[column] = true
+	}
+	p.cursors = slices.DeleteFunc(p.cursors, func(c *parquetCursor) bool { return !wanted[c.column] })
+	*b, p.begun = p.start.sample.clone(wanted), true
+	return nil
+}
+
+// clone copies b, with only the wanted ones of its binary columns.
+func (b *block) clone(wanted []bool) block {
+	c := block{text: slices.Clone(b.text), cells: slices.Clone(b.cells), width: b.width, lines: slices.Clone(b.lines), floats: make([][]float64, b.width)}
+	for column, floats := range b.floats {
+		if wanted[column] {
+			c.floats[column] = slices.Clone(floats)
 		}
 	}
+	return c
+}
+
+func (p *parquetSource) next(b *block) error {
 	b.reset(len(p.leaves))
 	rows := int(min(int64(max(parquetCells/b.width, 64)), p.file.NumRows()-p.row))
 	if rows <= 0 {
@@ -100,12 +116,21 @@ func (p *parquetSource) read(b *block, want selection) (err error) {
 	if b.floats == nil {
 		b.floats = make([][]float64, b.width)
 	}
-	b.text, b.cells = b.text[:0], slices.Grow(b.cells, rows*b.width)[:rows*b.width]
-	values := make([]parquet.Value, min(rows, 256))
-	for _, c := range p.cursors {
-		if err := c.read(b, rows, values); err != nil {
-			return fmt.Errorf("column %q: %w", p.start.names[c.column], damagedParquet(err))
+	b.text, b.cells = b.text[:0], append(b.cells, make([]span, rows*b.width)...)
+	// Columns of floats share no memory, so the cores divide them up.
+	var group errgroup.Group
+	shares := make([][]*parquetCursor, workers())
+	for i, c := range p.cursors {
+		if c.spell != nil {
+			i = 0
 		}
+		shares[i%len(shares)] = append(shares[i%len(shares)], c)
+	}
+	for _, share := range shares {
+		group.Go(func() error { return readColumns(b, rows, share) })
+	}
+	if err := group.Wait(); err != nil {
+		return err
 	}
 	for range rows {
 		p.row++
@@ -115,67 +140,15 @@ func (p *parquetSource) read(b *block, want selection) (err error) {
 	return nil
 }
 
-func (p *parquetSource) split(*block, selection) error { return nil }
-
-// parquetCursor walks through one column.
-type parquetCursor struct {
-	column int
-	// spell is nil for a column of floats.
-	spell  spelling
-	pages  parquet.Pages
-	page   parquet.Page
-	values parquet.ValueReader
-}
-
-// read puts the column's next rows into b, by way of values.
-func (c *parquetCursor) read(b *block, rows int, values []parquet.Value) error {
-	if c.spell == nil {
-		b.floats[c.column] = slices.Grow(b.floats[c.column][:0], rows)[:rows]
-	}
-	for row := 0; row < rows; {
-		if c.page == nil {
-			page, err := c.pages.ReadPage()
-			if err != nil {
-				return err
-			}
-			c.page, c.values = page, page.Values()
-		}
-		n, err := c.values.ReadValues(values[:min(len(values), rows-row)])
-		c.store(b, row, values[:n])
-		row += n
-		switch {
-		case errors.Is(err, io.EOF):
-			parquet.Release(c.page)
-			c.page = nil
-		case err != nil:
-			return err
-		case n == 0:
-			return io.ErrNoProgress
+func readColumns(b *block, rows int, cursors []*parquetCursor) (err error) {
+	defer recoverDamage(&err)
+	values := make([]parquet.Value, 256)
+	for _, c := range cursors {
+		if err := c.read(b, rows, values); err != nil {
+			return damagedParquet(err)
 		}
 	}
 	return nil
 }
 
-func (c *parquetCursor) store(b *block, row int, values []parquet.Value) {
-	if c.spell != nil {
-		for i, v := range values {
-			from := len(b.text)
-			if !v.IsNull() {
-				b.text = c.spell(b.text, v)
-			}
-			b.cells[(row+i)*b.width+c.column] = spanOf(from, len(b.text))
-		}
-		return
-	}
-	floats := b.floats[c.column][row:]
-	for i, v := range values {
-		switch v.Kind() {
-		case parquet.Double:
-			floats[i] = v.Double()
-		case parquet.Float:
-			floats[i] = float64(v.Float())
-		default:
-			floats[i] = math.NaN()
-		}
-	}
-}
+func (p *parquetSource) split(*block, selection) error { return nil }

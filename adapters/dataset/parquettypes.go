@@ -40,8 +40,6 @@ func spellingOf(leaf *parquet.Column) (spelling, error) {
 			}
 		case *format.UUIDType:
 			return spellUUID, nil
-		case *format.Float16Type:
-			return nil, errors.New("16-bit floats")
 		}
 	}
 	switch leaf.Type().Kind() {
@@ -53,6 +51,8 @@ func spellingOf(leaf *parquet.Column) (spelling, error) {
 		return func(text []byte, v parquet.Value) []byte { return strconv.AppendInt(text, integer(v), 10) }, nil
 	case parquet.Int96:
 		return spellInt96, nil
+	case parquet.FixedLenByteArray:
+		return nil, errors.New("16-bit floats or raw bytes")
 	}
 	return func(text []byte, v parquet.Value) []byte { return append(text, v.ByteArray()...) }, nil
 }

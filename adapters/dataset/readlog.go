@@ -21,7 +21,7 @@ func (f *File) Log(ctx context.Context, needLabels bool) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if bound.lacking() != nil {
+	if len(bound.lacking()) > 0 {
 		return nil, f.unmapped(bound)
 	}
 	if err := f.bindLabel(bound); err != nil {
@@ -35,7 +35,10 @@ func (f *File) Log(ctx context.Context, needLabels bool) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := scan(ctx, f, selection{columns: bound.columns(), complete: true}, r.convert, r.add); err != nil {
+	want := selection{columns: bound.columns(), matters: func(column string) bool {
+		return fieldNamed(column) != "" || namesLabels(column) || strings.EqualFold(column, f.givenLabel())
+	}}
+	if err := scan(ctx, f, want, r.convert, r.add); err != nil {
 		return nil, err
 	}
 	if needLabels && r.log.Len() == 0 {
@@ -68,7 +71,7 @@ type swap struct {
 // logPart is what a worker makes of one block.
 type logPart struct {
 	measures
-	features matrix
+	features survey
 	order    dateOrder
 	swaps    []swap
 }
@@ -101,7 +104,7 @@ func (r *logReader) convert(b *block, p *logPart) error {
 		r.readNumbers(b, &p.lat, fieldLat, 90),
 		r.readNumbers(b, &p.lon, fieldLon, 360),
 		r.readFlags(b, p),
-		p.features.read(r.file, b, r.features),
+		p.features.takeNumbers(r.file, b, r.features),
 	)
 }
 

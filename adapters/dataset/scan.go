@@ -12,8 +12,8 @@ import (
 	"github.com/fraudd/fraudd/core/name"
 )
 
-// maxWorkers bounds memory. Reading the file keeps no more than this many busy.
-const maxWorkers = 8
+// workers is capped to bound memory. Reading the file keeps no more of them busy.
+func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // slot carries one block, and what was made of it, from a worker to the consumer.
 type slot[T any] struct {
@@ -33,14 +33,14 @@ func scan[T any](ctx context.Context, f *File, want selection, convert, consume 
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 
-	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	slots := 2*workers() + 1
 	p := &pipeline[T]{file: f, want: want, convert: convert}
-	p.free, p.ordered = make(chan *slot[T], 2*workers+1), make(chan *slot[T], 2*workers+1)
-	for range cap(p.free) {
+	p.free, p.ordered = make(chan *slot[T], slots), make(chan *slot[T], slots)
+	for range slots {
 		p.free <- &slot[T]{ready: make(chan error, 1)}
 	}
 	// Nothing waits for the workers, since one may be stuck on a silent pipe.
-	for range workers {
+	for range workers() {
 		go p.work(ctx)
 	}
 

@@ -36,8 +36,8 @@ func (f *File) Stream(ctx context.Context, fields []fraud.Field, classes fraud.C
 	}
 
 	batch := &fraud.Table{Columns: make([]fraud.Column, len(fields))}
-	convert := func(b *block, numbers *matrix) error { return numbers.read(f, b, numeric) }
-	return scan(ctx, f, want, convert, func(b *block, numbers *matrix) (err error) {
+	convert := func(b *block, numbers *survey) error { return numbers.takeNumbers(f, b, numeric) }
+	return scan(ctx, f, want, convert, func(b *block, numbers *survey) (err error) {
 		batch.N = b.rows()
 		next := 0
 		for i, field := range fields {
@@ -90,31 +90,4 @@ func (f *File) findFields(fields []fraud.Field) ([]int, error) {
 		return nil, f.errorf("column %q is missing%s", lacking[0], f.hint(lacking[0], spare))
 	}
 	return nil, f.errorf("columns %s are missing%s", showAll(lacking), f.hint("", nil))
-}
-
-// matrix holds the numbers of one block, column after column.
-type matrix struct {
-	values []float32
-	rows   int
-}
-
-func (m *matrix) resize(rows, columns int) {
-	m.rows, m.values = rows, slices.Grow(m.values[:0], rows*columns)[:rows*columns]
-}
-
-func (m *matrix) column(i int) []float32 { return m.values[i*m.rows : (i+1)*m.rows : (i+1)*m.rows] }
-
-// read converts columns of b that must hold numbers.
-func (m *matrix) read(f *File, b *block, columns []int) error {
-	m.resize(b.rows(), len(columns))
-	for row := range m.rows {
-		for i, column := range columns {
-			x, k := f.notations[column].float32(b, row, column)
-			if k.faulty() {
-				return f.cellError(b.sight(row, column), k.complaint())
-			}
-			m.values[i*m.rows+row] = x
-		}
-	}
-	return nil
 }

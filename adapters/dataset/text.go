@@ -11,14 +11,17 @@ import (
 
 const notUTF8 = "is not UTF-8; save the file as UTF-8"
 
-// cleanText returns a cell without surrounding space and with its accents composed,
+// cleanText returns a cell without padding, with plain spaces and composed accents,
 // or nothing if it marks a missing value. NA and None are kept: Namibia is a
 // country, and none is a category.
 func cleanText(cell []byte) []byte {
-	cell = bytes.TrimSpace(cell)
+	cell = bytes.TrimSpace(bytes.TrimRight(cell, "\x00"))
 	switch string(cell) {
 	case "null", "NULL", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", `\N`:
 		return nil
+	}
+	if noBreakSpace := []byte("\u00a0"); bytes.Contains(cell, noBreakSpace) {
+		cell = bytes.ReplaceAll(cell, noBreakSpace, []byte(" "))
 	}
 	return norm.NFC.Bytes(cell)
 }
