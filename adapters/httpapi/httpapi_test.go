@@ -155,7 +155,7 @@ func TestRoutesAndFailure(t *testing.T) {
 	}
 	expect("GET", "/healthz", "200")
 	expect("GET", "/readyz", "503")
-	expect("POST", "/v1/score", `503 {"error":"the scorer has stopped","decision":"review","degraded":["sum"]}`)
+	expect("POST", "/v1/score", `503 {"error":"scorer \"sum\": it has stopped","decision":"review","degraded":["sum"]}`)
 }
 
 func FuzzScore(f *testing.F) {

@@ -72,7 +72,7 @@ func (r *scoreRequest) decodeEnvelope(body []byte) error {
 		}
 		return err
 	})
-	if err != nil || d.Skip() != io.EOF {
+	if err != nil || !errors.Is(d.Skip(), io.EOF) {
 		return syntaxError(body)
 	}
 	return mistake

@@ -70,9 +70,12 @@ func unmarshalMetadata(metadata map[string]string) (*scoring.Model, error) {
 
 // check refuses a model that could decide wrongly or not at all.
 func check(m *scoring.Model) error {
+	if err := errors.Join(m.Layout().Check(), m.Fit().Check()); err != nil {
+		return err
+	}
 	switch {
-	case m.Plugin == "" || len(m.Inputs) == 0 || len(m.Classes) < 2:
-		return errors.New("the metadata must name a plugin, its inputs and at least two classes")
+	case m.Plugin == "" || len(m.Inputs) == 0:
+		return errors.New("the metadata must name a plugin and its inputs")
 	case !m.Classes.AboutFraud():
 		if m.Calibration != nil || m.Thresholds != nil {
 			return errors.New("the metadata gives a plain classifier a calibration or thresholds")

@@ -95,11 +95,11 @@ func resealed(file []byte, from, to string) []byte {
 
 func TestASoundChecksumIsNotEnough(t *testing.T) {
 	for want, change := range map[string][2]string{
-		"upgrade fraudd":         {`"format_version":"1"`, `"format_version":"2"`},
-		"does not fit its shape": {`[2,2]`, `[2,3]`},
-		`has type "F16"`:         {`F32`, `F16`},
-		`mode "strict"`:          {`strict`, `strikt`},
-		"is not positive":        {`0.9`, `-10`},
+		"upgrade fraudd":        {`"format_version":"1"`, `"format_version":"2"`},
+		"does not multiply out": {`[2,2]`, `[2,3]`},
+		`has type "F16"`:        {`F32`, `F16`},
+		`mode "strict"`:         {`strict`, `strikt`},
+		"is not positive":       {`0.9`, `-10`},
 	} {
 		if _, err := Unmarshal("m", resealed(marshalExample(t), change[0], change[1])); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
@@ -110,7 +110,7 @@ func TestASoundChecksumIsNotEnough(t *testing.T) {
 func TestAModelWithNaNIsNeverWritten(t *testing.T) {
 	model := example()
 	model.Tensors[0].Floats[2] = fraud.Missing()
-	if _, err := Marshal(model); err == nil || err.Error() != `tensor "w" holds NaN at index 2` {
+	if _, err := Marshal(model); err == nil || err.Error() != `tensor "w": element 3 is NaN, not a finite number` {
 		t.Errorf("got %v", err)
 	}
 }

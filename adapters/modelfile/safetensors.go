@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -34,7 +33,7 @@ func pack(tensors []fraud.Tensor) (entries map[string]entry, data []byte, err er
 	tensors = slices.Clone(tensors)
 	slices.SortStableFunc(tensors, func(a, b fraud.Tensor) int { return min(len(a.Bytes), 1) - min(len(b.Bytes), 1) })
 	for _, t := range tensors {
-		if _, taken := entries[t.Name]; taken || t.Name == metadataKey {
+		if t.Name == metadataKey {
 			return nil, nil, fmt.Errorf("the tensor name %q is taken", t.Name)
 		}
 		e, from := entry{Type: typeFloat, Shape: append([]int{}, t.Shape...)}, len(data)
@@ -44,9 +43,6 @@ func pack(tensors []fraud.Tensor) (entries map[string]entry, data []byte, err er
 			return nil, nil, err
 		}
 		e.Offsets = [2]int{from, len(data)}
-		if _, err := e.tensor(t.Name, data); err != nil {
-			return nil, nil, err
-		}
 		entries[t.Name] = e
 	}
 	return entries, data, nil
@@ -83,29 +79,16 @@ func (e entry) tensor(name string, data []byte) (fraud.Tensor, error) {
 	if e.Offsets[1] < e.Offsets[0] || e.Offsets[1] > len(data) {
 		return t, fmt.Errorf("tensor %q lies outside the file", name)
 	}
-	raw := data[e.Offsets[0]:e.Offsets[1]]
-	size, known := map[string]float64{typeFloat: 4, typeByte: 1}[e.Type]
-	if !known {
-		return t, fmt.Errorf("tensor %q has type %q; a model holds only %s and %s", name, e.Type, typeFloat, typeByte)
-	}
-	for _, n := range e.Shape {
-		size *= float64(max(n, 0)) // in floats, where a huge shape cannot wrap round
-	}
-	if size != float64(len(raw)) {
-		return t, fmt.Errorf("tensor %q has %d bytes, which does not fit its shape %v", name, len(raw), e.Shape)
-	}
-	if e.Type == typeByte {
+	switch raw := data[e.Offsets[0]:e.Offsets[1]]; e.Type {
+	case typeByte:
 		t.Bytes = raw
 		return t, nil
-	}
-	t.Floats = make([]float32, len(raw)/4)
-	if _, err := binary.Decode(raw, binary.LittleEndian, t.Floats); err != nil {
+	case typeFloat:
+		t.Floats = make([]float32, len(raw)/4)
+		_, err := binary.Decode(raw, binary.LittleEndian, t.Floats)
 		return t, err
 	}
-	if i := slices.IndexFunc(t.Floats, func(x float32) bool { return !(math.Abs(float64(x)) <= math.MaxFloat32) }); i >= 0 {
-		return t, fmt.Errorf("tensor %q holds %v at index %d", name, t.Floats[i], i)
-	}
-	return t, nil
+	return t, fmt.Errorf("tensor %q has type %q; a model holds only %s and %s", name, e.Type, typeFloat, typeByte)
 }
 
 // marshalHeader pads the header with spaces, so that the data is aligned.

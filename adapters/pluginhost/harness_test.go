@@ -119,7 +119,7 @@ func obey(t *testing.T, s ports.Scorer, text string) {
 	}
 }
 
-func answer(err error) string { return strings.TrimPrefix(fmt.Sprint(err), `scorer "test": =`) }
+func answer(err error) string { return strings.TrimPrefix(fmt.Sprint(err), `=`) }
 
 func pidOf(t *testing.T, s ports.Scorer) int {
 	t.Helper()

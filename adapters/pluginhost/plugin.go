@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -20,7 +19,7 @@ const DefaultTimeout = 2 * time.Second
 
 var (
 	// ErrNeedsModel is the error of starting a plugin that trains without a fit.
-	ErrNeedsModel = errors.New("its plugin scores only with a trained model")
+	ErrNeedsModel = errors.New("its plugin scores only with a trained model; run fraudd train, and name the file as its model")
 	// ErrCannotTrain is the error of giving a job or a fit to a plugin that does not train.
 	ErrCannotTrain = errors.New("its plugin does not train, and takes no model")
 
@@ -29,7 +28,7 @@ var (
 
 // Spec says how to run a plugin for one scorer.
 type Spec struct {
-	// Name is the scorer's, for logs and errors.
+	// Name is the scorer's, for logs.
 	Name string
 	// Command is the program and its arguments. As in a shell, a program without a
 	// slash is looked for in PATH.
@@ -58,8 +57,7 @@ type Info struct {
 
 // Plugin starts processes from a [Spec]. It is a [ports.Trainer].
 //
-// Its errors name the scorer. A plugin's objections to its settings are
-// [fraud.SettingErrors], for errors.As.
+// A plugin's objections to its settings are [fraud.SettingErrors], for errors.As.
 type Plugin struct {
 	spec         Spec
 	log          hclog.Logger
@@ -76,7 +74,7 @@ func New(spec Spec, log hclog.Logger) *Plugin {
 func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
 	s, err := p.open(ctx)
 	if err != nil {
-		return Info{}, p.named(err)
+		return Info{}, err
 	}
 	defer s.close()
 	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Settings: s.settings}, nil
@@ -95,19 +93,12 @@ func (p *Plugin) Load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) 
 func (p *Plugin) Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
 	s, err := p.open(ctx)
 	if err != nil {
-		return fraud.Fit{}, p.named(err)
+		return fraud.Fit{}, err
 	}
 	defer s.close()
 	if !s.about.Trains {
-		return fraud.Fit{}, p.named(ErrCannotTrain)
+		return fraud.Fit{}, ErrCannotTrain
 	}
 	fit, err := s.client.Train(ctx, job, report)
-	return fit, p.named(s.explain(err))
-}
-
-func (p *Plugin) named(err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("scorer %q: %w", p.spec.Name, err)
+	return fit, s.explain(err)
 }

@@ -108,8 +108,8 @@ func TestJobsFitsAndBatchesPassTheMessageLimit(t *testing.T) {
 func TestTrainingMishapsAreExplained(t *testing.T) {
 	t.Parallel()
 	for mishap, want := range map[string]string{
-		"panic": `scorer "test": the plugin panicked: no gradient`,
-		"exit":  `scorer "test": the plugin exited (exit status 3), saying "out of memory"`,
+		"panic": `the plugin panicked: no gradient`,
+		"exit":  `the plugin exited (exit status 3), saying "out of memory"`,
 	} {
 		spec := playing("hoarder")
 		spec.Settings = fmt.Appendf(nil, `{"mishap": %q}`, mishap)
@@ -146,7 +146,7 @@ func TestABadCallFailsAlone(t *testing.T) {
 	t.Parallel()
 	s, book := start(t, playing("puppet"))
 	pid := pidOf(t, s)
-	wantError(t, order(t.Context(), s, "panic oh no"), `scorer "test": the plugin panicked: oh no`)
+	wantError(t, order(t.Context(), s, "panic oh no"), `the plugin panicked: oh no`)
 	book.await(t, "roles_test.go")
 	wantError(t, order(t.Context(), s, "skip"), "row 1: the probabilities add up to 0")
 

@@ -27,7 +27,7 @@ func TestFailedStartsAreExplained(t *testing.T) {
 	} {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
-			wantError(t, startError(t, scripted(t, script)), append(want, `scorer "test": `)...)
+			wantError(t, startError(t, scripted(t, script)), want...)
 		})
 	}
 }

@@ -91,7 +91,7 @@ type state struct {
 func (p *Plugin) supervise(ctx context.Context, fit *fraud.Fit) (ports.Scorer, error) {
 	w, err := p.startWorker(ctx, fit)
 	if err != nil {
-		return nil, p.named(err)
+		return nil, err
 	}
 	s := &supervisor{plugin: p, fit: fit, layout: w.scorer.Layout(), doubt: make(chan struct{}, 1), done: make(chan struct{})}
 	s.state.Store(&state{scorer: w.scorer})
@@ -116,7 +116,7 @@ func (s *supervisor) Score(ctx context.Context, rows fraud.Rows, out fraud.Score
 		default:
 		}
 	}
-	return s.plugin.named(err)
+	return err
 }
 
 func (s *supervisor) Close() error {
@@ -125,7 +125,7 @@ func (s *supervisor) Close() error {
 	return nil
 }
 
-func (s *supervisor) refuse(reason error) { s.state.Store(&state{err: s.plugin.named(reason)}) }
+func (s *supervisor) refuse(reason error) { s.state.Store(&state{err: reason}) }
 
 // run replaces each worker that fails, until ctx is done.
 func (s *supervisor) run(ctx context.Context, w *worker) {

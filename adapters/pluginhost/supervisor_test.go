@@ -97,8 +97,8 @@ func TestRestartsBackOffWhileCallsFailFast(t *testing.T) {
 	signalTo(t, pid, syscall.SIGKILL)
 
 	book.await(t, "retry_in=80ms")
-	wantError(t, s.Ready(), `scorer "test": restarting`, "no licence")
-	wantError(t, order(t.Context(), s, ""), `scorer "test": restarting`, "no licence")
+	wantError(t, s.Ready(), `restarting`, "no licence")
+	wantError(t, order(t.Context(), s, ""), `restarting`, "no licence")
 
 	if err := os.Remove(filepath.Join(spec.Dir, "broken")); err != nil {
 		t.Fatal(err)

@@ -11,15 +11,15 @@ import (
 
 func TestCheckPassesOnlyDistributions(t *testing.T) {
 	for want, row := range map[string][]float32{
-		"":                            {0.25, 0.75},
-		"NaN is not a probability":    {fraud.Missing(), 0.5},
-		"+Inf is not a probability":   {0, float32(math.Inf(1))},
-		"-0.5 is not a probability":   {-0.5, 1.5},
-		"probabilities add up to 0,":  {0, 0},
-		"probabilities add up to 1.5": {1, 0.5},
+		"":                                {0.25, 0.75},
+		"NaN is not a probability":        {fraud.Missing(), 0.5},
+		"+Inf is not a probability":       {0, float32(math.Inf(1))},
+		"-0.5 is not a probability":       {-0.5, 1.5},
+		"the probabilities add up to 0,":  {0, 0},
+		"the probabilities add up to 1.5": {1, 0.5},
 	} {
 		err := fraud.Scores{P: append([]float32{1, 0}, row...), Classes: 2}.Check()
-		if (err == nil) != (want == "") || err != nil && !(strings.HasPrefix(err.Error(), "row 2") && strings.Contains(err.Error(), want)) {
+		if (err == nil) != (want == "") || err != nil && !strings.HasPrefix(err.Error(), "row 2: "+want) {
 			t.Errorf("Check(%v) = %v, want %q", row, err, want)
 		}
 	}

@@ -1,6 +1,8 @@
 package scoring
 
 import (
+	"slices"
+
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 )
@@ -35,7 +37,7 @@ func (c Calibration) Apply(scores fraud.Scores) {
 			tails[k] = step.Probability(StepLogit(p, k))
 		}
 		var above float64
-		for k := len(c) - 1; k >= 0; k-- {
+		for k := range slices.Backward(c) {
 			tail := max(tails[k], above) // the steps are fitted apart, and may cross
 			p[k+1], above = float32(tail-above), tail
 		}

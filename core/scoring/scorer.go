@@ -46,7 +46,7 @@ func (s *Scorer) Probabilities(ctx context.Context, rows fraud.Rows, out fraud.S
 		return nil
 	}
 	if err := s.port.Score(ctx, rows, out); err != nil {
-		return err
+		return fmt.Errorf("scorer %q: %w", s.Name, err)
 	}
 	s.calibration.Apply(out)
 	return nil
@@ -64,7 +64,7 @@ func (s *Scorer) leading(p []float32) int {
 // Ready returns nil if the scorer is expected to work now, and else the reason.
 func (s *Scorer) Ready() error {
 	if err := s.port.Ready(); err != nil {
-		return fmt.Errorf("not ready: %w", err)
+		return fmt.Errorf("scorer %q: %w", s.Name, err)
 	}
 	return nil
 }

@@ -39,7 +39,7 @@ class Network:
         nodes, last = [], "x"
         tensors = {name: tensor for name, tensor in self.tensors.items() if scaling or name.startswith("dense")}
         if scaling:
-            tensors["input.scale"] = tensors["input.scale"] / SQUASH_LIMIT
+            tensors["input.scale"] = (tensors["input.scale"] / SQUASH_LIMIT).astype(np.float32)
             tensors["limit"] = np.array(SQUASH_LIMIT, dtype=np.float32)
             nodes += [
                 helper.make_node("Sub", ["x", "input.center"], ["centred"]),

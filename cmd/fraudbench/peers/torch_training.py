@@ -16,7 +16,7 @@ def main(seconds: float, batch_size: int) -> None:
     network = Network("card")
     labels = torch.from_numpy(lab.labels("labels.i32")).long()
     rows = torch.from_numpy(network.scale(lab.matrix("rows.f32", len(labels))))
-    batches = list(zip(rows.split(batch_size), labels.split(batch_size), strict=True))
+    batches = list(zip(torch.split(rows, batch_size), torch.split(labels, batch_size), strict=True))
 
     layers: list[nn.Module] = []
     for layer in network.layers:

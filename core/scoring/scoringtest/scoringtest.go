@@ -56,7 +56,7 @@ func (s *Sum) Score(_ context.Context, rows fraud.Rows, out fraud.Scores) error 
 // Ready fails once the scorer is closed.
 func (s *Sum) Ready() error {
 	if s.closed.Load() {
-		return errors.New("the scorer has stopped")
+		return errors.New("it has stopped")
 	}
 	return nil
 }
