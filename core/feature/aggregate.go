@@ -6,18 +6,31 @@ import (
 )
 
 // count is the number of payments.
-func count(w window, _ time.Duration) fold { return &countFold{newPerKey[queue[micros]](w)} }
+func count(w window, _ time.Duration) fold { return &countFold{perKey: newPerKey[int](w)} }
 
-type countFold struct{ perKey[queue[micros]] }
+type countFold struct {
+	perKey[int]
+	// All keys share one queue, which is read in order and so stays in the cache.
+	counted queue[mark]
+}
+
+// A mark says when a key was paid.
+type mark struct {
+	at   micros
+	slot int
+}
+
+func (f *countFold) advance(now micros) {
+	for ; f.counted.len() > 0 && f.counted.items()[0].at <= now-f.span; f.counted.pop() {
+		f.states[f.counted.items()[0].slot]--
+	}
+}
 
 func (f *countFold) pay(slot int, p *payment) float64 {
-	times := &f.states[slot]
-	for times.len() > 0 && times.items()[0] <= p.at-f.span {
-		times.pop()
-	}
-	n := times.len()
+	n := f.states[slot]
 	if f.of.in(p.Transaction) {
-		times.push(p.at)
+		f.counted.push(mark{p.at, slot})
+		f.states[slot]++
 	}
 	return float64(n)
 }

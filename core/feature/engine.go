@@ -1,6 +1,7 @@
 package feature
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 // times, into the features of [Card]. It is not safe for concurrent use.
 type Engine struct {
 	groups []*group
+	now    micros
 
 	// Scratch that would otherwise be allocated for each payment.
 	payment  payment
@@ -20,7 +22,7 @@ type Engine struct {
 // NewEngine returns an engine with no history. A payment without a label counts
 // as legitimate once it is labelDelay old, which must not be negative.
 func NewEngine(labelDelay time.Duration) *Engine {
-	e := &Engine{}
+	e := &Engine{now: math.MinInt64}
 	for i, w := range cardWindows {
 		e.groupBy(w.by).add(w.aggregate(w, labelDelay), i)
 	}
@@ -39,9 +41,11 @@ func (e *Engine) groupBy(by []field) *group {
 }
 
 // Pay appends the payment's features to row, and adds the payment to the history.
-// Each is finite or missing. seq must rise from each payment to the next.
+// Each is finite or missing. seq must rise from each payment to the next. The
+// windows take a late payment to be as recent as the latest before it.
 func (e *Engine) Pay(row []float32, seq uint64, tx *fraud.Transaction) []float32 {
-	e.payment = payment{tx, seq, tx.Time.UnixMicro()}
+	e.now = max(e.now, tx.Time.UnixMicro())
+	e.payment = payment{tx, seq, e.now}
 	for _, g := range e.groups {
 		g.pay(&e.payment, &e.readings)
 	}
@@ -60,9 +64,11 @@ func (e *Engine) Pay(row []float32, seq uint64, tx *fraud.Transaction) []float32
 }
 
 // Label tells later payments what became of the one that [Engine.Pay] was given
-// as seq and tx. It replaces any earlier label. Only [fraud.Fraudulent] is fraud.
-func (e *Engine) Label(seq uint64, tx *fraud.Transaction, label fraud.Decision) {
+// as seq. It replaces any earlier label. Only [fraud.Fraudulent] is fraud.
+func (e *Engine) Label(seq uint64, label fraud.Decision) {
 	for _, g := range e.groups {
-		g.label(seq, tx, label)
+		for _, m := range g.members {
+			m.label(seq, label)
+		}
 	}
 }

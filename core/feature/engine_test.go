@@ -33,16 +33,25 @@ func (p *payer) payAfter(gap time.Duration) {
 func TestLabelCanBeCorrected(t *testing.T) {
 	p := newPayer()
 	p.payAfter(0)
-	first := p.tx
 	for _, step := range []struct {
 		label fraud.Decision
 		want  float32
 	}{{fraud.Fraudulent, 1}, {fraud.Fraudulent, 1}, {fraud.Legitimate, 0}, {fraud.Fraudulent, 1}} {
-		p.Label(1, &first, step.label)
+		p.Label(1, step.label)
 		p.payAfter(time.Minute)
 		if got := p.row[slices.Index(Card(), "prev_fraud_score")]; got != step.want {
 			t.Fatalf("after the label %s the account's fraud rate is %v, want %v", step.label, got, step.want)
 		}
+	}
+}
+
+func TestLatePaymentCountsAsRecent(t *testing.T) {
+	p := newPayer()
+	p.payAfter(0)
+	p.payAfter(-2 * year)
+	p.payAfter(2*year + time.Minute)
+	if got := p.row[slices.Index(Card(), "velocity_1h")]; got != 0.3 {
+		t.Errorf("velocity_1h is %v, want 0.3", got)
 	}
 }
 

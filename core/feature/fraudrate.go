@@ -16,41 +16,24 @@ type prior struct{ rate, weight float64 }
 // is settled by its label, or as legitimate by the label delay. The window is
 // longer by that delay, so that a full span of it is always settled.
 func fraudRate(w window, labelDelay time.Duration) fold {
-	f := &fraudRateFold{perKey: newPerKey[outcomes](w), prior: w.prior, delay: labelDelay.Microseconds()}
+	f := &fraudRateFold{perKey: newPerKey[tally](w), prior: w.prior, delay: labelDelay.Microseconds()}
 	f.span += f.delay
 	return f
 }
 
 type fraudRateFold struct {
-	perKey[outcomes]
+	perKey[tally]
 	prior prior
 	delay micros
+	// outcomes holds every key's payments. The delay has passed for the first due.
+	outcomes queue[outcome]
+	due      int
 }
 
-func (f *fraudRateFold) pay(slot int, p *payment) float64 {
-	o := &f.states[slot]
-	o.settle(p.at - f.delay)
-	o.expire(p.at - f.span)
-	if f.of.in(p.Transaction) {
-		o.add(p.seq, p.at)
-	}
-	settled := o.tally[honest] + o.tally[fraudulent]
-	if settled == 0 {
-		return math.NaN()
-	}
-	return (float64(o.tally[fraudulent]) + f.prior.rate*f.prior.weight) / (float64(settled) + f.prior.weight)
-}
-
-func (f *fraudRateFold) label(slot int, seq uint64, label fraud.Decision) {
-	o := &f.states[slot]
-	i, found := slices.BinarySearchFunc(o.items(), seq, func(x outcome, seq uint64) int { return cmp.Compare(x.seq, seq) })
-	switch {
-	case !found: // it has left the window
-	case label == fraud.Fraudulent:
-		o.set(i, fraudulent)
-	default:
-		o.set(i, honest)
-	}
+type outcome struct {
+	mark
+	seq     uint64
+	verdict verdict
 }
 
 type verdict uint8
@@ -62,45 +45,50 @@ const (
 	numVerdicts
 )
 
-type outcome struct {
-	seq     uint64
-	at      micros
-	verdict verdict
-}
+// A tally counts one key's payments by verdict.
+type tally [numVerdicts]int32
 
-// outcomes are one key's payments, with a tally of their verdicts.
-type outcomes struct {
-	queue[outcome]
-	tally [numVerdicts]int
-	// due counts the payments, from the oldest, whose label delay has passed.
-	due int
-}
-
-func (o *outcomes) add(seq uint64, at micros) {
-	o.push(outcome{seq, at, pending})
-	o.tally[pending]++
-}
-
-func (o *outcomes) set(i int, v verdict) {
-	x := &o.items()[i]
-	o.tally[x.verdict]--
-	o.tally[v]++
-	x.verdict = v
-}
-
-// settle takes the pending payments made by the given time to be honest.
-func (o *outcomes) settle(by micros) {
-	for all := o.items(); o.due < len(all) && all[o.due].at <= by; o.due++ {
-		if all[o.due].verdict == pending {
-			o.set(o.due, honest)
+func (f *fraudRateFold) advance(now micros) {
+	for all := f.outcomes.items(); f.due < len(all) && all[f.due].at <= now-f.delay; f.due++ {
+		if o := &all[f.due]; o.verdict == pending {
+			f.judge(o, honest)
 		}
 	}
+	for ; f.due > 0 && f.outcomes.items()[0].at <= now-f.span; f.due-- {
+		o := f.outcomes.items()[0]
+		f.states[o.slot][o.verdict]--
+		f.outcomes.pop()
+	}
 }
 
-// expire drops the due payments made by the given time.
-func (o *outcomes) expire(by micros) {
-	for ; o.due > 0 && o.items()[0].at <= by; o.due-- {
-		o.tally[o.items()[0].verdict]--
-		o.pop()
+func (f *fraudRateFold) pay(slot int, p *payment) float64 {
+	t := &f.states[slot]
+	if f.of.in(p.Transaction) {
+		f.outcomes.push(outcome{mark{p.at, slot}, p.seq, pending})
+		t[pending]++
 	}
+	settled := t[honest] + t[fraudulent]
+	if settled == 0 {
+		return math.NaN()
+	}
+	return (float64(t[fraudulent]) + f.prior.rate*f.prior.weight) / (float64(settled) + f.prior.weight)
+}
+
+func (f *fraudRateFold) label(seq uint64, label fraud.Decision) {
+	all := f.outcomes.items()
+	i, found := slices.BinarySearchFunc(all, seq, func(o outcome, seq uint64) int { return cmp.Compare(o.seq, seq) })
+	switch {
+	case !found: // it had no key, or has left the window
+	case label == fraud.Fraudulent:
+		f.judge(&all[i], fraudulent)
+	default:
+		f.judge(&all[i], honest)
+	}
+}
+
+func (f *fraudRateFold) judge(o *outcome, v verdict) {
+	t := &f.states[o.slot]
+	t[o.verdict]--
+	t[v]++
+	o.verdict = v
 }

@@ -39,6 +39,9 @@ func (g *group) add(f fold, reading int) {
 }
 
 func (g *group) pay(p *payment, r *readings) {
+	for _, m := range g.members {
+		m.advance(p.at) // before the sweep, so that nothing refers to a freed slot
+	}
 	if p.at >= g.sweepAt {
 		g.sweep(p.at)
 	}
@@ -55,21 +58,6 @@ func (g *group) pay(p *payment, r *readings) {
 	g.lastPaid[slot] = p.at
 	for _, m := range g.members {
 		r[m.reading] = m.pay(slot, p)
-	}
-}
-
-func (g *group) label(seq uint64, tx *fraud.Transaction, label fraud.Decision) {
-	if !g.setKey(tx) {
-		return
-	}
-	slot, known := g.slots[string(g.key)]
-	if !known {
-		return
-	}
-	for _, m := range g.members {
-		if f, ok := m.fold.(labelFold); ok {
-			f.label(slot, seq, label)
-		}
 	}
 }
 

@@ -1,5 +1,7 @@
 package feature
 
+import "slices"
+
 // A queue is first in, first out. At a steady length it stops allocating.
 type queue[T any] struct {
 	buf  []T
@@ -14,9 +16,12 @@ func (q *queue[T]) items() []T { return q.buf[q.head:] }
 func (q *queue[T]) pop() { q.head++ }
 
 func (q *queue[T]) push(x T) {
-	// Moving down costs at most three copies for each pop since the last move.
-	if len(q.buf) == cap(q.buf) && q.head >= len(q.buf)/4 {
+	switch {
+	case len(q.buf) < cap(q.buf):
+	case q.head >= len(q.buf)/4: // at most three copies for each pop since the last move
 		q.buf, q.head = append(q.buf[:0], q.items()...), 0
+	default: // append alone grows a long slice in many small steps
+		q.buf = slices.Grow(q.buf, len(q.buf))
 	}
 	q.buf = append(q.buf, x)
 }

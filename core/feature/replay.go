@@ -60,6 +60,7 @@ type schedule struct {
 type labelEvent struct {
 	at      micros
 	payment event
+	label   fraud.Decision
 }
 
 func newSchedule(ctx context.Context, log fraud.Log, labelDelay time.Duration) (*schedule, error) {
@@ -82,7 +83,7 @@ func newSchedule(ctx context.Context, log fraud.Log, labelDelay time.Duration) (
 		}
 		// Most labels only confirm what the engine has assumed by then.
 		if entry.Label == fraud.Fraudulent || entry.Label != "" && known < due {
-			s.labels = append(s.labels, labelEvent{known, paid})
+			s.labels = append(s.labels, labelEvent{known, paid, entry.Label})
 		}
 	}
 	slices.SortFunc(s.payments, event.compare)
@@ -103,8 +104,7 @@ func (s *schedule) play(ctx context.Context, log fraud.Log, engine *Engine, colu
 		}
 		for ; len(labels) > 0 && labels[0].precedes(paid); labels = labels[1:] {
 			labelled, _ := slices.BinarySearchFunc(s.payments, labels[0].payment, event.compare)
-			entry = log.At(labels[0].payment.row)
-			engine.Label(uint64(labelled), &entry.Transaction, entry.Label)
+			engine.Label(uint64(labelled), labels[0].label)
 		}
 		entry = log.At(paid.row)
 		features = engine.Pay(features[:0], uint64(seq), &entry.Transaction)

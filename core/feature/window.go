@@ -26,17 +26,15 @@ type aggregate func(w window, labelDelay time.Duration) fold
 
 // A fold is one window's state for every key of a [group], by slot.
 type fold interface {
+	// advance and label concern every key. A fold may ignore them.
+	advance(now micros)
+	label(seq uint64, label fraud.Decision)
 	// pay returns the window's reading for p, and then adds p to it.
 	pay(slot int, p *payment) float64
 	// reset gives the slot, which may be the next unused one, an empty history.
 	reset(slot int)
 	// reach is for how long a payment can change a reading.
 	reach() micros
-}
-
-// A labelFold is a [fold] that also learns from labels.
-type labelFold interface {
-	label(slot int, seq uint64, label fraud.Decision)
 }
 
 // micros is a duration, or a time since 1970, in microseconds. Nanoseconds would
@@ -106,6 +104,10 @@ type perKey[S any] struct {
 func newPerKey[S any](w window) perKey[S] {
 	return perKey[S]{of: w.of, span: w.span.Microseconds()}
 }
+
+func (*perKey[S]) advance(micros) {}
+
+func (*perKey[S]) label(uint64, fraud.Decision) {}
 
 func (k *perKey[S]) reach() micros { return k.span }
 
