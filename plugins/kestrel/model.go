@@ -2,6 +2,7 @@ package kestrel
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
@@ -30,11 +31,16 @@ func (m *model) newPass(rows int) *pass {
 	}
 }
 
-// logits runs raw rows, no more than p has room for, through all but the softmax.
-func (m *model) logits(p *pass, raw []float32) nn.Matrix {
+// inputs scales raw rows, no more than p has room for.
+func (m *model) inputs(p *pass, raw []float32) nn.Matrix {
 	x := p.x.Slice(0, len(raw)/p.x.Cols())
 	m.scaler.Apply(x, raw)
-	return m.layers.Forward(p.ys, x)
+	return x
+}
+
+// logits runs raw rows through all but the softmax.
+func (m *model) logits(p *pass, raw []float32) nn.Matrix {
+	return m.layers.Forward(p.ys, m.inputs(p, raw))
 }
 
 // canOverflow reports whether any input at all could push a sum past float32. If
@@ -48,12 +54,14 @@ func (m *model) canOverflow() bool {
 		next := make([]float64, layer.B.Value.Cols())
 		for j, bias := range layer.B.Value.Row(0) {
 			next[j] = math.Abs(float64(bias))
-			for i, bound := range bounds {
-				next[j] += bound * math.Abs(float64(layer.W.Value.Row(i)[j]))
+		}
+		for i, bound := range bounds {
+			for j, weight := range layer.W.Value.Row(i) {
+				next[j] += bound * math.Abs(float64(weight))
 			}
-			if !(next[j] < math.MaxFloat32/2) { // also true of NaN
-				return true
-			}
+		}
+		if !(slices.Max(next) < math.MaxFloat32/2) { // also true of NaN
+			return true
 		}
 		bounds = next
 	}

@@ -10,18 +10,33 @@ import (
 type Settings struct {
 	// Hidden is the width of each hidden layer. With none, the model is a logistic regression.
 	Hidden []int `json:"hidden"`
-	// Epochs counts the passes over the training rows. 0 chooses by their number.
+	// Epochs counts the passes over the training rows. With 0 it suits the data, and
+	// training stops once the validation loss has clearly turned up.
 	Epochs int `json:"epochs"`
-	// BatchSize counts the rows of one step.
+	// BatchSize is the most rows in one step.
 	BatchSize int `json:"batch_size"`
-	// LearningRate is the peak of the one-cycle schedule.
+	// LearningRate is AdamW's.
 	LearningRate float64 `json:"learning_rate"`
+
+	// The restraints against overfitting start at these values and fade as training goes on.
+
 	// WeightDecay is AdamW's.
 	WeightDecay float64 `json:"weight_decay"`
+	// InputNoise is the standard deviation of the noise on the scaled inputs.
+	InputNoise float64 `json:"input_noise"`
+	// InputDropout is the share of inputs that are replaced by their median.
+	InputDropout float64 `json:"input_dropout"`
 }
 
 func defaults() Settings {
-	return Settings{Hidden: []int{32, 16}, BatchSize: 128, LearningRate: 0.01, WeightDecay: 0.05}
+	return Settings{
+		Hidden:       []int{32, 16},
+		BatchSize:    256,
+		LearningRate: 0.01,
+		WeightDecay:  0.5,
+		InputNoise:   0.3,
+		InputDropout: 0.2,
+	}
 }
 
 const (
@@ -47,5 +62,7 @@ func (s Settings) Validate() sdk.SettingErrors {
 	check(s.BatchSize >= 1 && s.BatchSize <= maxBatch, "batch_size", "batch_size is %d; make it from 1 to %d", s.BatchSize, maxBatch)
 	check(s.LearningRate > 0, "learning_rate", "learning_rate is %v; make it more than 0, such as %v", s.LearningRate, defaults().LearningRate)
 	check(s.WeightDecay >= 0, "weight_decay", "weight_decay is %v; make it 0 or more", s.WeightDecay)
+	check(s.InputNoise >= 0, "input_noise", "input_noise is %v; make it 0 or more", s.InputNoise)
+	check(s.InputDropout >= 0 && s.InputDropout < 1, "input_dropout", "input_dropout is %v; make it from 0 to less than 1", s.InputDropout)
 	return problems
 }

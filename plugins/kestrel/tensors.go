@@ -35,12 +35,9 @@ func weightName(layer int) string { return fmt.Sprintf("dense%d.weight", layer+1
 func biasName(layer int) string   { return fmt.Sprintf("dense%d.bias", layer+1) }
 
 func (m *model) fit() sdk.Fit {
-	fit := sdk.Fit{Layout: m.layout}
+	fit := sdk.Fit{Layout: m.layout, Parameters: m.layers.Size()}
 	for _, s := range m.slots() {
 		fit.Tensors = append(fit.Tensors, sdk.Tensor{Name: s.name, Shape: s.shape, Floats: s.matrix.Floats()})
-	}
-	for _, p := range m.layers.Params() {
-		fit.Parameters += p.Value.Rows() * p.Value.Cols()
 	}
 	return fit
 }

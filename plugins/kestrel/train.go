@@ -4,50 +4,114 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"math"
+	"slices"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
 // Train fits a network to the job's training rows.
+//
+// No one strength of regularisation suits both a few hundred frauds and a million
+// rows. So a run starts tightly restrained, loosens from epoch to epoch, and keeps
+// the weights of the epoch with the lowest validation loss.
 func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {
-	inputs, rows := len(job.Layout.Numbers), job.Train.Rows.N
-	if inputs == 0 {
-		return sdk.Fit{}, errors.New("there are no inputs to learn from")
+	if len(job.Layout.Numbers) == 0 {
+		return sdk.Fit{}, errors.New("there are no inputs to learn from; keep at least one column besides the label")
 	}
-	random := rand.New(rand.NewPCG(job.Seed, 0))
-	m := &model{job.Layout, nn.FitScaler(job.Train.Rows), nn.NewMLP(inputs, n.Hidden, len(job.Layout.Classes))}
-	for _, layer := range m.layers {
-		layer.Randomize(random)
+	classes := len(job.Layout.Classes)
+	t := training{Settings: n.Settings, job: job, scaler: nn.FitScaler(job.Train.Rows), report: report}
+	t.scaler.ShowTellingGaps(job.Train, classes)
+	if t.Epochs == 0 {
+		t.Epochs, t.stopsEarly = suitableEpochs(job.Train.Rows.N, t.newModel().layers.Size()), true
 	}
-	epochs := n.Epochs
-	if epochs == 0 {
-		epochs = 30
-	}
-	batch := n.BatchSize
-	p, dys := m.newPass(batch), m.layers.NewOutputs(batch)
-	optimiser := nn.NewAdamW(m.layers.Params(), n.WeightDecay)
-	raw, labels := make([]float32, batch*inputs), make([]int32, batch)
-	for epoch := range epochs {
-		if err := ctx.Err(); err != nil {
+	t.progress.Steps = t.Epochs
+
+	train, validation, last := whole(job.Train), whole(job.Validation), t.Epochs
+	if t.stopsEarly && slices.Contains(validation.count(classes), 0) {
+		// These rows cannot say when to stop, so a rehearsal on most of the training
+		// rows finds the epoch.
+		t.progress.Steps *= 2
+		most, rest := train.holdOut(classes)
+		_, best, err := t.run(ctx, most, rest, last)
+		if err != nil {
 			return sdk.Fit{}, err
 		}
-		order, loss := random.Perm(rows), 0.0
-		for from := 0; from < rows; from += batch {
-			size := min(batch, rows-from)
-			for i, row := range order[from : from+size] {
-				copy(raw[i*inputs:], job.Train.Rows.Row(row))
-				labels[i] = job.Train.Labels[row]
-			}
-			loss += float64(size) * p.softmax.Loss(dys.Last(size), m.logits(p, raw[:size*inputs]), labels[:size])
-			m.layers.Backward(dys, p.ys, p.x.Slice(0, size))
-			optimiser.Step(n.LearningRate * nn.OneCycle(float64(epoch*rows+from)/float64(epochs*rows)))
-		}
-		if !finite(loss) || m.canOverflow() {
-			return sdk.Fit{}, fmt.Errorf("the loss diverged in epoch %d; lower learning_rate", epoch+1)
-		}
-		report(sdk.Progress{Step: epoch + 1, Steps: epochs, Figures: map[string]float64{"loss": loss / float64(rows)}})
+		validation, last = sample{}, best
+	}
+	m, _, err := t.run(ctx, train, validation, last)
+	if err != nil {
+		return sdk.Fit{}, err
 	}
 	return m.fit(), nil
+}
+
+// suitableEpochs keeps a training to some seconds, unless the rows are so many
+// that the fewest epochs take longer.
+func suitableEpochs(rows, parameters int) int {
+	const (
+		fewest, most = 16, 1500
+		visits       = 16_000_000     // rows × epochs
+		work         = 60_000_000_000 // rows × epochs × parameters
+	)
+	return min(max(min(visits, work/parameters)/rows, fewest), most)
+}
+
+// training is one call of Train.
+type training struct {
+	Settings
+	job        sdk.Job
+	scaler     nn.Scaler
+	stopsEarly bool
+
+	report   func(sdk.Progress)
+	progress sdk.Progress
+}
+
+func (t *training) newModel() *model {
+	layout := t.job.Layout
+	return &model{layout, t.scaler, nn.NewMLP(len(layout.Numbers), t.Hidden, len(layout.Classes))}
+}
+
+// looseness goes from 0 to 1 as the epochs pass. It rises fastest at first, since a
+// tightly restrained network settles soonest.
+func (t *training) looseness(epochs float64) float64 { return math.Sqrt(epochs / float64(t.Epochs)) }
+
+// run trains a new network up to the last epoch, and returns it as it was in its
+// best one. With no validation rows, the last is the best.
+func (t *training) run(ctx context.Context, train, validation sample, last int) (best *model, bestEpoch int, err error) {
+	// A run stops when the loss is this many times its lowest, and the looseness this
+	// far past it.
+	const worse, patience = 1.1, 0.1
+
+	l := newLearner(t, train)
+	best, lowest := t.newModel(), math.Inf(1)
+	for epoch := 1; epoch <= last; epoch++ {
+		loss, err := l.epoch(ctx, epoch)
+		if err != nil {
+			return nil, 0, err
+		}
+		if !finite(loss) || l.averaged.canOverflow() {
+			return nil, 0, fmt.Errorf("training diverged in epoch %d, as its steps were too large; lower learning_rate (%v) or weight_decay (%v)",
+				epoch, t.LearningRate, t.WeightDecay)
+		}
+		t.progress.Step++
+		t.progress.Figures = map[string]float64{"loss": loss}
+		var validationLoss float64
+		if validation.len() > 0 {
+			validationLoss = l.judge(validation)
+			t.progress.Figures["validation_loss"] = validationLoss
+		}
+		t.report(t.progress)
+
+		if validationLoss <= lowest {
+			lowest, bestEpoch = validationLoss, epoch
+			nn.Copy(best.layers.Params(), l.averaged.layers.Params())
+		}
+		if t.stopsEarly && validationLoss > worse*lowest && t.looseness(float64(epoch)) > t.looseness(float64(bestEpoch))+patience {
+			break
+		}
+	}
+	return best, bestEpoch, nil
 }

@@ -28,6 +28,15 @@ func (net MLP) Params() []Param {
 	return params
 }
 
+// Size counts the weights and biases.
+func (net MLP) Size() int {
+	size := 0
+	for _, p := range net.Params() {
+		size += p.Value.Rows() * p.Value.Cols()
+	}
+	return size
+}
+
 // Outputs holds a matrix for each layer of an [MLP]: its outputs or their gradients.
 type Outputs []Matrix
 

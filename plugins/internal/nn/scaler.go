@@ -28,32 +28,57 @@ func (s Scaler) Apply(y Matrix, x []float32) {
 	kernel.Squash(y, x, s.Center, s.Scale, s.Missing)
 }
 
-// FitScaler centres each column on its median and scales it by its interquartile range.
+// FitScaler centres each column on its median, and scales its spread to one half.
+// A column with no spread gets the scale 0, since nothing can be learned of what
+// other values would mean. A missing value is taken for the median.
 func FitScaler(rows fraud.Rows) Scaler {
+	const sampleSize, fewest = 4096, 256
 	s := NewScaler(rows.Width)
-	var column []float32
 	for j := range rows.Width {
-		column = column[:0]
-		for i := range rows.N {
-			if x := rows.At(i, j); !fraud.IsMissing(x) {
-				column = append(column, x)
-			}
+		sample := known(rows, j, max(rows.N/sampleSize, 1))
+		center, spread := locate(sample)
+		if len(sample) < fewest || spread == 0 { // the sample may have passed over rare values
+			center, spread = locate(known(rows, j, 1))
 		}
-		if len(column) == 0 {
-			continue
-		}
-		slices.Sort(column)
-		n := len(column)
-		s.Center.Row(0)[j] = column[n/2]
-		for tail := n / 4; ; tail /= 4 {
-			if spread := float64(column[n-1-tail]) - float64(column[tail]); spread > 0 {
-				s.Scale.Row(0)[j] = float32(math.Min(1/spread, math.MaxFloat32))
-				break
-			}
-			if tail == 0 {
-				break
-			}
+		s.Center.Row(0)[j] = float32(center)
+		if spread > 0 {
+			s.Scale.Row(0)[j] = fraud.Narrow(0.5 / spread)
 		}
 	}
 	return s
+}
+
+// known returns what is not missing in column j of every step-th row.
+func known(rows fraud.Rows, j, step int) []float64 {
+	values := make([]float64, 0, rows.N/step+1)
+	for i := 0; i < rows.N; i += step {
+		if x := rows.At(i, j); !fraud.IsMissing(x) {
+			values = append(values, float64(x))
+		}
+	}
+	return values
+}
+
+// locate returns the median and the interquartile range, and spoils values. Flags
+// and mostly zero amounts have no such range, so the spread is at least the median
+// distance of the values that differ from the median.
+func locate(values []float64) (center, spread float64) {
+	n := len(values)
+	if n == 0 {
+		return 0, 0
+	}
+	slices.Sort(values)
+	center, spread = values[n/2], values[n-1-n/4]-values[n/4]
+
+	distances := values[:0]
+	for _, x := range values {
+		if x != center {
+			distances = append(distances, math.Abs(x-center))
+		}
+	}
+	if len(distances) == 0 {
+		return center, 0
+	}
+	slices.Sort(distances)
+	return center, max(spread, distances[(len(distances)-1)/2])
 }

@@ -2,12 +2,9 @@ package nn
 
 import "math"
 
-// OneCycle returns the share of the peak learning rate to use when done, from 0 to
-// 1, of the training is over. It climbs for a tenth, then falls along a cosine to 0.
-func OneCycle(done float64) float64 {
-	const climb = 0.1
-	if done < climb {
-		return done / climb
-	}
-	return (1 + math.Cos(math.Pi*(done-climb)/(1-climb))) / 2
-}
+// Warmup returns the share of the learning rate for a step, counted from 1. It
+// holds the first steps back until Adam has seen how large the gradients are.
+func Warmup(step int) float64 { return min(float64(step)/50, 1) }
+
+// Geometric goes from first to last by equal factors as done goes from 0 to 1.
+func Geometric(first, last, done float64) float64 { return first * math.Pow(last/first, done) }

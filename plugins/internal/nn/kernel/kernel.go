@@ -31,20 +31,20 @@ func Name() string { return chosen.name }
 // Affine sets y = x·w + bias, with the one row of bias added to every row. With
 // relu, it then sets what is negative to 0.
 func Affine(y, x, w, bias Matrix, relu bool) {
-	require(y.is(x.rows, w.cols) && x.cols == w.rows && bias.is(1, w.cols))
-	chosen.mul(y.data, x.data, w.data, bias.data, y.rows, y.cols, w.rows, y.stride(), x.stride(), 1, relu)
+	require(y.is(x.Rows(), w.Cols()) && x.Cols() == w.Rows() && bias.is(1, w.Cols()))
+	chosen.mul(y.data, x.data, w.data, bias.data, y.Rows(), y.Cols(), w.Rows(), y.stride(), x.stride(), 1, relu)
 }
 
 // Mul sets c = a·b.
 func Mul(c, a, b Matrix) {
-	require(c.is(a.rows, b.cols) && b.is(a.cols, c.cols))
-	chosen.mul(c.data, a.data, b.data, nil, c.rows, c.cols, b.rows, c.stride(), a.stride(), 1, false)
+	require(c.is(a.Rows(), b.Cols()) && b.is(a.Cols(), c.Cols()))
+	chosen.mul(c.data, a.data, b.data, nil, c.Rows(), c.Cols(), b.Rows(), c.stride(), a.stride(), 1, false)
 }
 
 // MulTransposed sets c = aᵀ·b.
 func MulTransposed(c, a, b Matrix) {
-	require(c.is(a.cols, b.cols) && a.rows == b.rows)
-	chosen.mul(c.data, a.data, b.data, nil, c.rows, c.cols, b.rows, c.stride(), 1, a.stride(), false)
+	require(c.is(a.Cols(), b.Cols()) && a.Rows() == b.Rows())
+	chosen.mul(c.data, a.data, b.data, nil, c.Rows(), c.Cols(), b.Rows(), c.stride(), 1, a.stride(), false)
 }
 
 // one, read with strides of 0, is a matrix of ones of any size.
@@ -52,8 +52,8 @@ var one = []float32{1}
 
 // SumRows sets the one row of sum to the sum of the rows of x.
 func SumRows(sum, x Matrix) {
-	require(sum.is(1, x.cols))
-	chosen.mul(sum.data, one, x.data, nil, 1, x.cols, x.rows, x.stride(), 0, 0, false)
+	require(sum.is(1, x.Cols()))
+	chosen.mul(sum.data, one, x.data, nil, 1, x.Cols(), x.Rows(), x.stride(), 0, 0, false)
 }
 
 // SquashLimit bounds what [Squash] makes of any number.
@@ -63,26 +63,26 @@ const SquashLimit = 4
 // y = missing where z is NaN. The rows of x follow each other with no padding.
 // Center, scale and missing have one row each.
 func Squash(y Matrix, x []float32, center, scale, missing Matrix) {
-	require(len(x) == y.rows*y.cols && center.is(1, y.cols) && scale.is(1, y.cols) && missing.is(1, y.cols))
-	chosen.squash(y.data, x, center.data, scale.data, missing.data, y.rows, y.cols, y.stride())
+	require(len(x) == y.Rows()*y.Cols() && center.is(1, y.Cols()) && scale.is(1, y.Cols()) && missing.is(1, y.Cols()))
+	chosen.squash(y.data, x, center.data, scale.data, missing.data, y.Rows(), y.Cols(), y.stride())
 }
 
 // SoftmaxColumns replaces each column x with eˣ / Σ eˣ. No share falls below e⁻⁶⁰
 // of the largest, which keeps its logarithm finite and gradients clear of denormals.
 func SoftmaxColumns(x Matrix) {
-	require(x.rows > 0)
-	chosen.softmax(x.data, x.rows, x.cols, x.stride())
+	require(x.Rows() > 0)
+	chosen.softmax(x.data, x.Rows(), x.Cols(), x.stride())
 }
 
 // ReLUGradient sets dy to 0 wherever y is not positive.
 func ReLUGradient(dy, y Matrix) {
-	require(dy.is(y.rows, y.cols))
+	require(dy.is(y.Rows(), y.Cols()))
 	chosen.reluGradient(dy.data, y.data)
 }
 
 // AddScaled adds alpha·x to y.
 func AddScaled(y, x Matrix, alpha float32) {
-	require(y.is(x.rows, x.cols))
+	require(y.is(x.Rows(), x.Cols()))
 	chosen.addScaled(y.data, x.data, alpha)
 }
 
@@ -99,7 +99,7 @@ type AdamStep struct {
 //
 // What decays toward 0 never becomes a denormal, which would be slow.
 func AdamW(w, grad, mean, square Matrix, s AdamStep) {
-	require(grad.is(w.rows, w.cols) && mean.is(w.rows, w.cols) && square.is(w.rows, w.cols))
+	require(grad.is(w.Rows(), w.Cols()) && mean.is(w.Rows(), w.Cols()) && square.is(w.Rows(), w.Cols()))
 	chosen.adamW(w.data, grad.data, mean.data, square.data, s.Beta1, s.Beta2, s.Rate, s.Epsilon, s.Keep)
 }
 

@@ -1,5 +1,7 @@
 package kernel
 
+import "math"
+
 // lanes is the floats in the widest vector.
 const lanes = 16
 
@@ -7,46 +9,43 @@ const lanes = 16
 // so kernels have no tails to handle. They may write to the padding, and it never
 // reaches a result.
 type Matrix struct {
-	data       []float32
-	rows, cols int
+	data []float32
+	// With int here, a Matrix would be too large for the compiler to keep in
+	// registers, and scoring one row would take twice as long.
+	height, width int32
 }
 
 // NewMatrix returns a matrix of zeros, with at least one row and one column.
 func NewMatrix(rows, cols int) Matrix {
-	m := Matrix{rows: rows, cols: cols}
-	require(rows > 0 && cols > 0)
-	m.data = make([]float32, rows*m.stride())
-	return m
+	return Matrix{data: make([]float32, rows*padded(cols))}.Reshape(rows, cols)
 }
 
 // Rows counts the rows.
-func (m Matrix) Rows() int { return m.rows }
+func (m Matrix) Rows() int { return int(m.height) }
 
 // Cols counts the columns.
-func (m Matrix) Cols() int { return m.cols }
+func (m Matrix) Cols() int { return int(m.width) }
 
 // Row returns row i, without copying it.
-func (m Matrix) Row(i int) []float32 { return m.data[i*m.stride():][:m.cols:m.cols] }
+func (m Matrix) Row(i int) []float32 { return m.data[i*m.stride():][:m.Cols():m.Cols()] }
 
 // Slice returns rows from up to to, at least one, without copying them.
 func (m Matrix) Slice(from, to int) Matrix {
-	require(from < to && to <= m.rows)
-	return Matrix{m.data[from*m.stride() : to*m.stride()], to - from, m.cols}
+	require(from < to && to <= m.Rows())
+	return Matrix{m.data[from*m.stride() : to*m.stride()], int32(to - from), m.width}
 }
 
 // Reshape returns a matrix of another shape in the memory of m, which must be
 // large enough. Its values are whatever was there.
 func (m Matrix) Reshape(rows, cols int) Matrix {
-	m.rows, m.cols = rows, cols
-	require(rows > 0 && cols > 0 && rows*m.stride() <= len(m.data))
-	m.data = m.data[:rows*m.stride()]
-	return m
+	require(min(rows, cols) > 0 && max(rows, cols) <= math.MaxInt32)
+	return Matrix{m.data[: rows*padded(cols) : len(m.data)], int32(rows), int32(cols)}
 }
 
 // Floats returns a copy of the numbers in row order, with no padding.
 func (m Matrix) Floats() []float32 {
-	floats := make([]float32, 0, m.rows*m.cols)
-	for i := range m.rows {
+	floats := make([]float32, 0, m.Rows()*m.Cols())
+	for i := range m.Rows() {
 		floats = append(floats, m.Row(i)...)
 	}
 	return floats
@@ -54,17 +53,23 @@ func (m Matrix) Floats() []float32 {
 
 // SetFloats is the inverse of [Matrix.Floats].
 func (m Matrix) SetFloats(floats []float32) {
-	require(len(floats) == m.rows*m.cols)
-	for i := range m.rows {
-		copy(m.Row(i), floats[i*m.cols:])
+	require(len(floats) == m.Rows()*m.Cols())
+	for i := range m.Rows() {
+		copy(m.Row(i), floats[i*m.Cols():])
 	}
+}
+
+// Copy sets to = from.
+func Copy(to, from Matrix) {
+	require(to.is(from.Rows(), from.Cols()))
+	copy(to.data, from.data)
 }
 
 // Transpose sets t = mᵀ.
 func Transpose(t, m Matrix) {
-	require(t.is(m.cols, m.rows))
+	require(t.is(m.Cols(), m.Rows()))
 	stride := m.stride()
-	for j := range t.rows {
+	for j := range t.Rows() {
 		row, column := t.Row(j), m.data[j:]
 		for i := range row {
 			row[i] = column[i*stride]
@@ -72,7 +77,9 @@ func Transpose(t, m Matrix) {
 	}
 }
 
-func (m Matrix) stride() int { return (m.cols + lanes - 1) &^ (lanes - 1) }
+func (m Matrix) stride() int { return padded(m.Cols()) }
+
+func padded(cols int) int { return (cols + lanes - 1) &^ (lanes - 1) }
 
 // is reports whether m has the given shape, and is not the zero Matrix.
-func (m Matrix) is(rows, cols int) bool { return m.rows == rows && m.cols == cols && rows > 0 }
+func (m Matrix) is(rows, cols int) bool { return m.Rows() == rows && m.Cols() == cols && rows > 0 }

@@ -58,8 +58,7 @@ func (a *arena) floats(n int) []float32 {
 
 // matrix has NaN for padding, which would spoil any result that it reached.
 func (a *arena) matrix(rows, cols int) Matrix {
-	m := Matrix{rows: rows, cols: cols}
-	m.data = a.floats(rows * m.stride())
+	m := Matrix{data: a.floats(rows * padded(cols))}.Reshape(rows, cols)
 	for i := range m.data {
 		if i%m.stride() >= cols {
 			m.data[i] = nan
@@ -129,22 +128,22 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 	// Each kernel is given a matrix x, and returns what it computed.
 	kernels := map[string]func(a *arena, x Matrix) []float32{
 		"SumRows": func(a *arena, x Matrix) []float32 {
-			sum := a.matrix(1, x.cols)
+			sum := a.matrix(1, x.Cols())
 			SumRows(sum, x)
 			return sum.Floats()
 		},
 		"Transpose": func(a *arena, x Matrix) []float32 {
-			transposed := a.matrix(x.cols, x.rows)
+			transposed := a.matrix(x.Cols(), x.Rows())
 			Transpose(transposed, x)
 			return transposed.Floats()
 		},
 		"Squash": func(a *arena, y Matrix) []float32 {
-			raw := a.floats(y.rows * y.cols)
+			raw := a.floats(y.Rows() * y.Cols())
 			extremes := []float32{nan, math.MaxFloat32, -math.MaxFloat32, float32(math.Inf(1)), 1e4, -30}
 			for i := 0; i < len(raw); i += 5 {
 				raw[i] = extremes[i%len(extremes)]
 			}
-			Squash(y, raw, a.matrix(1, y.cols), a.matrix(1, y.cols), a.matrix(1, y.cols))
+			Squash(y, raw, a.matrix(1, y.Cols()), a.matrix(1, y.Cols()), a.matrix(1, y.Cols()))
 			return y.Floats()
 		},
 		"SoftmaxColumns": func(_ *arena, x Matrix) []float32 {
@@ -153,21 +152,21 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 			return x.Floats()
 		},
 		"ReLUGradient": func(a *arena, dy Matrix) []float32 {
-			y := a.matrix(dy.rows, dy.cols)
+			y := a.matrix(dy.Rows(), dy.Cols())
 			y.data[0] = 0
 			ReLUGradient(dy, y)
 			return dy.Floats()
 		},
 		"AddScaled": func(a *arena, y Matrix) []float32 {
-			AddScaled(y, a.matrix(y.rows, y.cols), -0.3)
+			AddScaled(y, a.matrix(y.Rows(), y.Cols()), -0.3)
 			return y.Floats()
 		},
 		"AdamW": func(a *arena, w Matrix) []float32 {
-			mean, square := a.matrix(w.rows, w.cols), a.matrix(w.rows, w.cols)
+			mean, square := a.matrix(w.Rows(), w.Cols()), a.matrix(w.Rows(), w.Cols())
 			for i, x := range square.data {
 				square.data[i] = x * x
 			}
-			AdamW(w, a.matrix(w.rows, w.cols), mean, square, AdamStep{Beta1: 0.8, Beta2: 0.95, Rate: 0.1, Epsilon: 0.01, Keep: 0.9})
+			AdamW(w, a.matrix(w.Rows(), w.Cols()), mean, square, AdamStep{Beta1: 0.8, Beta2: 0.95, Rate: 0.1, Epsilon: 0.01, Keep: 0.9})
 			return slices.Concat(w.Floats(), mean.Floats(), square.Floats())
 		},
 	}
