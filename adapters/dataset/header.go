@@ -53,7 +53,8 @@ func openCSV(lines *lineReader, sample []byte) (source, int, error) {
 	return c, header.end, nil
 }
 
-// sniffDialect picks the separator that cuts the most records to one width.
+// sniffDialect picks the separator that cuts the most records to one width, among
+// those that also cut a header if there are any.
 func sniffDialect(sample []byte, eol byte) (dialect, []record) {
 	quote := sniffQuote(sample)
 	best, most := dialect{',', quote, eol}, 0
@@ -62,7 +63,12 @@ func sniffDialect(sample []byte, eol byte) (dialect, []record) {
 			continue
 		}
 		d := dialect{separator, quote, eol}
-		if width, count := usualWidth(d.records(sample)); width > 1 && count > most {
+		records := d.records(sample)
+		width, count := usualWidth(records)
+		if header := findHeader(records); header >= 0 && len(records[header].fields) > 1 && 2*count >= len(records)-header {
+			count += sniffRecords
+		}
+		if width > 1 && count > most {
 			best, most = d, count
 		}
 	}
@@ -124,18 +130,21 @@ func usualWidth(records []record) (width, count int) {
 	return width, count
 }
 
-// findHeader returns the index of the last record that reads as names and is
-// fuller than all above it, which are then titles. It returns -1 if there is none.
+// findHeader returns the index of the last record that reads as names and shows
+// those above it to be titles, or -1 if there is none.
 func findHeader(records []record) int {
 	width, _ := usualWidth(records)
-	header, fullest := -1, 0
+	header, fullest, rowsSeen := -1, 0, false
 	for i, r := range records {
-		filled := r.filled()
+		filled, below := r.filled(), records[i+1:]
 		fuller := filled > fullest && (header < 0 || len(r.fields) <= width && fullest < width)
-		// In a narrow table the details of an export can be as full as the header.
-		asFull := filled == fullest && r.afterBlank && i+1 < len(records) && r.values() == 0 && records[i+1].values() > 0 && width <= 2
-		if (fuller || asFull) && r.readsAsNames(records[i+1:]) {
+		// A title with separators in it can be as full as the header, but is too wide or set apart.
+		fitter := header >= 0 && !rowsSeen && len(r.fields) == width && (r.afterBlank || len(records[header].fields) > width) &&
+			r.values() == 0 && len(below) > 0 && below[0].values() > 0
+		if (fuller || fitter) && r.readsAsNames(below) {
 			header = i
+		} else if !rowsSeen && len(r.fields) == width {
+			rowsSeen = r.values() > 0
 		}
 		fullest = max(fullest, filled)
 	}

@@ -38,7 +38,7 @@ func TestTextAmongNumbers(t *testing.T) {
 		`data:2: column "x": "1.50 EUR" is not a number`: withLabels("1.50 EUR", "2.50 EUR"),
 		`data:3: column "x": "Caf�" is not UTF-8`:        withLabels("Bar", "Caf\xe9"),
 		`data:2: column "b": "y" is not a number`:        "a,b,label\n1,y,0\nx,2,0\n3,4,1\n",
-		`data:25002: column "x": "?" is not a number`:   "x,label\n" + strings.Repeat("1.5"+padding+",0\n", 25_000) + "?,1\n",
+		`data:25002: column "x": "?" is not a number`:    "x,label\n" + strings.Repeat("1.5"+padding+",0\n", 25_000) + "?,1\n",
 	} {
 		_, err := readTable(t, content, Options{})
 		wantError(t, err, want)
@@ -71,7 +71,7 @@ func TestChoosingColumns(t *testing.T) {
 
 	const content = "amount,Class,isFraud\n1,0,0\n"
 	for want, opts := range map[string]Options{
-		`--label: there is no column "Klass"; did you mean "Class"?`:     {Label: "Klass"},
+		`--label: there is no column "Klass"; did you mean "Class"?`:    {Label: "Klass"},
 		`--ignore: there is no column "amout"; did you mean "amount"?`:  {Ignore: []string{"amout"}},
 		`both "Class" and "isFraud" could hold the labels; choose one `: {},
 	} {
