@@ -47,9 +47,9 @@ func (n *Net) Inputs() []string {
 	return n.model.layout.Numbers
 }
 
-// chunk is how many rows go through the network at once: few enough that the
-// default network's outputs stay in the first-level cache.
-const chunk = 48
+// chunk is how many rows go through the network at once: enough to hide the cost of
+// the calls, few enough to stay in cache, and a whole number of tiles and vectors.
+const chunk = 144
 
 // Score gives every row its probabilities. They do not depend on the other rows.
 func (n *Net) Score(_ context.Context, rows sdk.Rows, out sdk.Scores) error {

@@ -18,11 +18,11 @@ func TestContract(t *testing.T) {
 }
 
 func TestRowScoresTheSameInAnyBatch(t *testing.T) {
-	job := clusters(150, 14, 3)
+	job := clusters(400, 14, 3)
 	fit, rows := train(t, brief(), job), job.Train.Rows
 	want, net := score(t, fit, rows), load(t, fit)
 	var wg sync.WaitGroup
-	for _, size := range []int{1, 2, 7, 16, 47, 49} {
+	for _, size := range []int{1, 2, 7, 16, 47, 145} {
 		wg.Go(func() {
 			got := fraud.NewScores(rows.N, 3)
 			for from := 0; from < rows.N; from += size {

@@ -40,8 +40,8 @@ func defaults() Settings {
 }
 
 const (
-	maxLayers = 16
-	maxWidth  = 4096
+	maxLayers = 8
+	maxWidth  = 2048
 	maxEpochs = 1_000_000
 	maxBatch  = 65536
 )

@@ -28,19 +28,12 @@ func (s Softmax) of(logits Matrix) Matrix {
 
 // Probabilities writes p to out, row after row.
 func (s Softmax) Probabilities(out []float32, logits Matrix) {
-	p := s.of(logits)
-	classes := p.Rows()
-	for class := range classes {
-		for i, share := range p.Row(class) {
-			out[i*classes+class] = share
-		}
-	}
+	kernel.TransposeTo(out, s.of(logits))
 }
 
 // Loss returns L = −mean log p[label], and sets dz = ∂L/∂z = (p − onehot(label)) / n.
 func (s Softmax) Loss(dz, logits Matrix, labels []int32) float64 {
-	p := s.of(logits)
-	kernel.Transpose(dz, p)
+	kernel.Transpose(dz, s.of(logits))
 	perRow := 1 / float32(len(labels))
 	// A logarithm for each row would be a fifth of a small network's whole step, so
 	// the probabilities are multiplied until they are about to underflow.

@@ -20,6 +20,7 @@ type set struct {
 	softmax      func(x []float32, rows, cols, stride int)
 	reluGradient func(dy, y []float32)
 	addScaled    func(y, x []float32, alpha float32)
+	copyStrided  func(to, from []float32, n, toStep, fromStep int)
 	adamW        func(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32)
 }
 

@@ -39,3 +39,6 @@ func addScaledAVX2(y []float32, x []float32, alpha float32)
 
 //go:noescape
 func adamWAVX2(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
+
+//go:noescape
+func copyStrided(to []float32, from []float32, n int, toStep int, fromStep int)

@@ -12,7 +12,7 @@ func matrixOf(rows int, floats ...float32) Matrix {
 	return m
 }
 
-func TestProductsOfKnownMatrices(t *testing.T) {
+func TestKnownMatrices(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		a, b := matrixOf(2, 1, 2, 3, 4), matrixOf(2, 1, 0, -1, 2, 1, 0)
 		c, sum := NewMatrix(2, 3), NewMatrix(1, 3)
@@ -22,6 +22,11 @@ func TestProductsOfKnownMatrices(t *testing.T) {
 		near(t, "aᵀ·b", c.Floats(), []float32{7, 3, -1, 10, 4, -2}, 0)
 		Affine(c, a, b, matrixOf(1, -6, 1, 2), true)
 		near(t, "max(0, a·b + bias)", c.Floats(), []float32{0, 3, 1, 5, 5, 0}, 0)
+		tall, floats := NewMatrix(3, 2), make([]float32, 6)
+		Transpose(tall, b)
+		near(t, "bᵀ", tall.Floats(), []float32{1, 2, 0, 1, -1, 0}, 0)
+		TransposeTo(floats, tall)
+		near(t, "bᵀᵀ", floats, b.Floats(), 0)
 		SumRows(sum, b)
 		near(t, "Σ b", sum.Floats(), []float32{3, 1, -1}, 0)
 	})
@@ -39,6 +44,19 @@ func TestRowHasTheSameBitsInAnyBatch(t *testing.T) {
 			}
 			near(t, "Affine", together.Floats(), alone.Floats(), 0)
 		})
+	})
+}
+
+// What follows the caller's numbers may not be mapped.
+func TestSquashReadsNothingPastItsInput(t *testing.T) {
+	eachSet(t, func(t *testing.T) {
+		for cols := 1; cols <= 2*lanes; cols++ {
+			y, zeros, ones := NewMatrix(1, cols), NewMatrix(1, cols), NewMatrix(1, cols)
+			ones.data = slices.Repeat(one, len(ones.data))
+			x := slices.Repeat(one, cols+lanes)[:cols]
+			Squash(y, x, zeros, ones, zeros)
+			near(t, "the padding", y.data[cols:], zeros.data[cols:], 0)
+		}
 	})
 }
 
@@ -99,6 +117,7 @@ func TestWrongShapesPanic(t *testing.T) {
 		"AddScaled":         func() { AddScaled(square, row, 1) },
 		"AdamW":             func() { AdamW(square, square, square, row, AdamStep{}) },
 		"Transpose":         func() { Transpose(wide, wide) },
+		"TransposeTo":       func() { TransposeTo(make([]float32, 5), wide) },
 		"Copy":              func() { Copy(square, wide) },
 		"SetFloats":         func() { square.SetFloats(make([]float32, 5)) },
 		"Slice past a view": func() { square.Slice(0, 1).Slice(0, 2) },

@@ -68,12 +68,25 @@ func Copy(to, from Matrix) {
 // Transpose sets t = mᵀ.
 func Transpose(t, m Matrix) {
 	require(t.is(m.Cols(), m.Rows()))
-	stride := m.stride()
-	for j := range t.Rows() {
-		row, column := t.Row(j), m.data[j:]
-		for i := range row {
-			row[i] = column[i*stride]
+	transpose(t.data, m.data, m.Rows(), m.Cols(), t.stride(), m.stride())
+}
+
+// TransposeTo writes mᵀ to floats, in row order with no padding.
+func TransposeTo(floats []float32, m Matrix) {
+	require(len(floats) == m.Rows()*m.Cols() && m.Rows() > 0)
+	transpose(floats, m.data, m.Rows(), m.Cols(), m.Rows(), m.stride())
+}
+
+// transpose keeps the longer side in the inner loop, since one side is often just the classes.
+func transpose(to, from []float32, rows, cols, toStride, fromStride int) {
+	if rows < cols {
+		for i := range rows {
+			chosen.copyStrided(to[i:], from[i*fromStride:], cols, toStride, 1)
 		}
+		return
+	}
+	for j := range cols {
+		chosen.copyStrided(to[j*toStride:], from[j:], rows, 1, fromStride)
 	}
 }
 

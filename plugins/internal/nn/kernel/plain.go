@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, adamWGo}
+var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, copyStridedGo, adamWGo}
 
 // mulGo sets c = a·b + bias, where c is m by n and b is k by n, both with rows
 // stride apart. Element (i, p) of a is at i·aRow + p·aCol. Bias may be nil.
@@ -11,7 +11,16 @@ func mulGo(c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool) 
 		sums := c[i*stride:][:n]
 		clear(sums)
 		copy(sums, bias)
-		for p := range k {
+		p := 0
+		for ; p+4 <= k; p += 4 { // four terms at a time, to load and store each sum less often
+			at := i*aRow + p*aCol
+			a0, a1, a2, a3 := a[at], a[at+aCol], a[at+2*aCol], a[at+3*aCol]
+			b0, b1, b2, b3 := b[p*stride:][:n], b[(p+1)*stride:][:n], b[(p+2)*stride:][:n], b[(p+3)*stride:][:n]
+			for j, sum := range sums {
+				sums[j] = sum + a0*b0[j] + a1*b1[j] + a2*b2[j] + a3*b3[j]
+			}
+		}
+		for ; p < k; p++ {
 			addScaledGo(sums, b[p*stride:], a[i*aRow+p*aCol])
 		}
 		if relu {
@@ -64,6 +73,12 @@ func reluGradientGo(dy, y []float32) {
 func addScaledGo(y, x []float32, alpha float32) {
 	for i, value := range x[:len(y)] {
 		y[i] += alpha * value
+	}
+}
+
+func copyStridedGo(to, from []float32, n, toStep, fromStep int) {
+	for i := range n {
+		to[i*toStep] = from[i*fromStep]
 	}
 }
 

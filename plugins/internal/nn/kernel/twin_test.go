@@ -137,6 +137,11 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 			Transpose(transposed, x)
 			return transposed.Floats()
 		},
+		"TransposeTo": func(a *arena, x Matrix) []float32 {
+			floats := a.floats(x.Rows() * x.Cols())
+			TransposeTo(floats, x)
+			return floats
+		},
 		"Squash": func(a *arena, y Matrix) []float32 {
 			raw := a.floats(y.Rows() * y.Cols())
 			extremes := []float32{nan, math.MaxFloat32, -math.MaxFloat32, float32(math.Inf(1)), 1e4, -30}

@@ -18,5 +18,6 @@ func main() {
 		s.addScaled()
 		s.adamW()
 	}
+	copyStrided()
 	Generate()
 }

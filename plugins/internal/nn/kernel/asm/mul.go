@@ -13,8 +13,9 @@ type product struct {
 	set
 	// column is the offset of the current panel in the rows of b, c and bias.
 	column reg.Register
-	// The strides are in bytes. aRow3 is three times aRow.
-	stride, aRow, aRow3, aCol reg.Register
+	// The strides are in bytes.
+	stride, aCol reg.Register
+	aRows        quad
 }
 
 // mul cuts c into panels of columns, and each panel into tiles that fit the
@@ -22,8 +23,7 @@ type product struct {
 // its bits do not depend on the tile that it falls in.
 func (s set) mul() {
 	s.function("mul", "c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool")
-	p := product{set: s, column: zeroed(), stride: stride("stride"), aRow: stride("aRow"), aRow3: GP64(), aCol: stride("aCol")}
-	LEAQ(Mem{Base: p.aRow, Index: p.aRow, Scale: 2}, p.aRow3)
+	p := product{set: s, column: zeroed(), stride: stride("stride"), aCol: stride("aCol"), aRows: newQuad(stride("aRow"))}
 
 	n := integer("n")
 	for _, width := range []int{4, 2, 1} {
@@ -53,7 +53,7 @@ func (p product) panel(width int) {
 			p.accumulate(label, sums, a)
 			p.finish(label, sums, c)
 			step := GP64()
-			IMUL3Q(U8(height), p.aRow, step)
+			IMUL3Q(U8(height), p.aRows.step, step)
 			ADDQ(step, a)
 		})
 	}
@@ -87,11 +87,10 @@ func (p product) start(label string, height, width int) tile {
 
 // accumulate adds the product of the rows at a with the panel of b.
 func (p product) accumulate(label string, sums tile, a reg.Register) {
-	// One pointer reaches four rows.
 	quads := []reg.Register{clone(a)}
 	for 4*len(quads) < len(sums) {
 		next := GP64()
-		LEAQ(Mem{Base: quads[len(quads)-1], Index: p.aRow, Scale: 4}, next)
+		LEAQ(p.aRows.row(quads[len(quads)-1], 4), next)
 		quads = append(quads, next)
 	}
 	b := base("b")
@@ -107,29 +106,24 @@ func (p product) accumulate(label string, sums tile, a reg.Register) {
 			if height < width {
 				i, j = step%height, step/height
 			}
+			element := p.aRows.row(quads[i/4], i%4)
 			if right[j] == nil {
 				right[j] = p.load(Mem{Base: b, Disp: j * p.bytes()})
 			}
 			if p.masked() && width == 1 {
-				VFMADD231PS_BCST(p.row(quads, i), right[j], sums[i][j])
+				VFMADD231PS_BCST(element, right[j], sums[i][j])
 				continue
 			}
 			if left[i] == nil {
-				left[i] = p.broadcast(p.row(quads, i))
+				left[i] = p.broadcast(element)
 			}
 			VFMADD231PS(right[j], left[i], sums[i][j])
 		}
-		for _, quad := range quads {
-			ADDQ(p.aCol, quad)
+		for _, first := range quads {
+			ADDQ(p.aCol, first)
 		}
 		ADDQ(p.stride, b)
 	})
-}
-
-// row addresses the current element of the tile's row i in a.
-func (p product) row(quads []reg.Register, i int) Mem {
-	quad := quads[i/4]
-	return [4]Mem{{Base: quad}, at(quad, p.aRow), {Base: quad, Index: p.aRow, Scale: 2}, at(quad, p.aRow3)}[i%4]
 }
 
 // finish stores the tile and moves c past it.

@@ -6,6 +6,12 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
+// function starts a function with the given name and parameters.
+func function(name, parameters string) {
+	TEXT(name, NOSPLIT, "func("+parameters+")")
+	Pragma("noescape")
+}
+
 // integer loads an int parameter.
 func integer(name string) reg.Register { return Load(Param(name), GP64()) }
 
@@ -32,6 +38,26 @@ func zeroed() reg.Register {
 }
 
 func at(pointer, offset reg.Register) Mem { return Mem{Base: pointer, Index: offset, Scale: 1} }
+
+// quad lets one pointer reach four rows that are step bytes apart.
+type quad struct{ step, step3 reg.Register }
+
+func newQuad(step reg.Register) quad {
+	q := quad{step, GP64()}
+	LEAQ(Mem{Base: step, Index: step, Scale: 2}, q.step3)
+	return q
+}
+
+// row addresses row i from first, up to row 4, where the next quad begins.
+func (q quad) row(first reg.Register, i int) Mem {
+	switch i {
+	case 0:
+		return Mem{Base: first}
+	case 3:
+		return at(first, q.step3)
+	}
+	return Mem{Base: first, Index: q.step, Scale: uint8(i)}
+}
 
 // countDown runs body, takes step from n, and repeats while n is positive.
 func countDown(label string, n reg.Register, step int, body func()) {

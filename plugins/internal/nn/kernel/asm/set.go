@@ -19,11 +19,7 @@ type set struct {
 	constants    *constants
 }
 
-// function starts the kernel with the given name and parameters.
-func (s set) function(name, parameters string) {
-	TEXT(name+s.name, NOSPLIT, "func("+parameters+")")
-	Pragma("noescape")
-}
+func (s set) function(name, parameters string) { function(name+s.name, parameters) }
 
 func (s set) end() {
 	VZEROUPPER()
@@ -80,8 +76,8 @@ func (s set) abs(x Op) reg.VecVirtual { return s.do(VANDPS, x, s.constants.repea
 
 // Predicates of VCMPPS.
 const (
-	isLess    = 0x11
-	isOrdered = 0x07
+	isLess      = 0x11
+	isUnordered = 0x03
 )
 
 // choose returns yes in the lanes where predicate(a, b) holds, and no elsewhere.
@@ -98,7 +94,7 @@ func (s set) choose(predicate uint8, a, b, yes, no Op) reg.VecVirtual {
 	return v
 }
 
-// firstLanes returns a mask of the first n lanes, or of all if there are fewer.
+// firstLanes returns a mask of the first n lanes.
 func (s set) firstLanes(n reg.Register) reg.Register {
 	count := s.vector()
 	VMOVQ(n, count.AsX())
