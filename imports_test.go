@@ -53,7 +53,7 @@ func mayImportLibrary(from, to string) bool {
 	const names = "github.com/agext/levenshtein"
 	switch {
 	case under(from, "core", "ports"):
-		return standard && !under(to, "os", "net", "syscall", "io/fs", "log") || under(to, names, "golang.org/x/sync", "gonum.org/v1/gonum")
+		return standard && !under(to, "os", "net", "syscall", "io/fs", "log") || under(to, names, "golang.org/x/sync", "golang.org/x/text/unicode", "gonum.org/v1/gonum")
 	case under(from, "plugins/sdk"):
 		return standard || under(to, "github.com/hashicorp/go-plugin", "github.com/hashicorp/go-hclog",
 			"google.golang.org/grpc", "google.golang.org/protobuf", "golang.org/x/sys", "golang.org/x/sync")

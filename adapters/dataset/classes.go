@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 const (
@@ -152,7 +153,7 @@ func plainClasses(tallies []tally) fraud.Classes {
 		if _, ok := t.label.number(); ok {
 			classes = append(classes, string(t.label))
 		} else {
-			classes = append(classes, string(cleanText([]byte(t.first.value))))
+			classes = append(classes, string(spelling.Text([]byte(t.first.value))))
 		}
 	}
 	return classes

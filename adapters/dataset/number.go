@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math"
 	"strconv"
+
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 // kind is what a cell turns out to hold when it is read as a number.
@@ -110,6 +112,9 @@ func (n notation) parse(cell []byte) (float64, kind) {
 }
 
 func parseWord(cell []byte) (float64, kind) {
+	if x, ok := spelling.Flag(cell); ok {
+		return x, flag
+	}
 	var lower [len("-infinity")]byte
 	if len(cell) > len(lower) {
 		return math.NaN(), word
@@ -120,10 +125,6 @@ func parseWord(cell []byte) (float64, kind) {
 	switch string(lower[:len(cell)]) {
 	case "", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "nat", "null", "none", `\n`:
 		return math.NaN(), missing
-	case "true", "yes":
-		return 1, flag
-	case "false", "no":
-		return 0, flag
 	case "inf", "+inf", "infinity", "+infinity":
 		return math.Inf(1), number
 	case "-inf", "-infinity":

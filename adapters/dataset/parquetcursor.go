@@ -13,7 +13,7 @@ import (
 type parquetCursor struct {
 	column int
 	// spell is nil for a column of floats.
-	spell  spelling
+	spell  speller
 	pages  parquet.Pages
 	page   parquet.Page
 	values parquet.ValueReader

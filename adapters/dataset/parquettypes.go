@@ -11,13 +11,13 @@ import (
 	"github.com/parquet-go/parquet-go/format"
 )
 
-// spelling appends a Parquet value as a CSV file would have it.
-type spelling func(text []byte, v parquet.Value) []byte
+// speller appends a Parquet value as a CSV file would have it.
+type speller func(text []byte, v parquet.Value) []byte
 
 const localTime = "2006-01-02T15:04:05.999999999"
 
 // spellingOf returns nil for a column of floats, which are used as they are.
-func spellingOf(leaf *parquet.Column) (spelling, error) {
+func spellingOf(leaf *parquet.Column) (speller, error) {
 	if leaf.MaxRepetitionLevel() > 0 {
 		return nil, errors.New("lists")
 	}
@@ -86,7 +86,7 @@ func unitOf(unit format.TimeUnit) time.Duration {
 	return time.Nanosecond
 }
 
-func spellTime(unit time.Duration, layout string) spelling {
+func spellTime(unit time.Duration, layout string) speller {
 	return func(text []byte, v parquet.Value) []byte {
 		n := integer(v)
 		if unit >= time.Second {
@@ -105,7 +105,7 @@ func spellInt96(text []byte, v parquet.Value) []byte {
 }
 
 // spellDecimal writes 12.50 as 1250e-2, which no notation can misread.
-func spellDecimal(scale int) spelling {
+func spellDecimal(scale int) speller {
 	var digits, wrap big.Int
 	return func(text []byte, v parquet.Value) []byte {
 		if v.Kind() == parquet.Int32 || v.Kind() == parquet.Int64 {

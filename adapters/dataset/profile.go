@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 // profile is the first rows of a column.
@@ -19,7 +20,7 @@ func (f *File) profile(column int) profile { return profile{f, column} }
 
 func (p profile) values(yield func([]byte) bool) {
 	for row := range p.file.sample.rows() {
-		if value := cleanText(p.file.sample.cell(row, p.column)); len(value) > 0 && !yield(value) {
+		if value := spelling.Text(p.file.sample.cell(row, p.column)); len(value) > 0 && !yield(value) {
 			return
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 // Log reads the whole file as payments, with their labels if it has any. With
@@ -238,7 +239,7 @@ func (r *logReader) addIDs(b *block) error {
 		if !utf8.Valid(id) {
 			return r.file.cellError(b.sight(row, column), notUTF8)
 		}
-		r.log.ids.add(cleanText(id))
+		r.log.ids.add(spelling.Text(id))
 	}
 	return nil
 }

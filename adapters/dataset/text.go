@@ -1,30 +1,13 @@
 package dataset
 
 import (
-	"bytes"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 const notUTF8 = "is not UTF-8; save the file as UTF-8"
-
-// cleanText returns a cell without padding, with plain spaces and composed accents,
-// or nothing if it marks a missing value. NA and None are kept: Namibia is a
-// country, and none is a category.
-func cleanText(cell []byte) []byte {
-	cell = bytes.TrimSpace(bytes.TrimRight(cell, "\x00"))
-	switch string(cell) {
-	case "null", "NULL", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", `\N`:
-		return nil
-	}
-	if noBreakSpace := []byte("\u00a0"); bytes.Contains(cell, noBreakSpace) {
-		cell = bytes.ReplaceAll(cell, noBreakSpace, []byte(" "))
-	}
-	return norm.NFC.Bytes(cell)
-}
 
 // dictionary builds a column of text.
 type dictionary struct {
@@ -42,7 +25,7 @@ func (d *dictionary) add(cell []byte) bool {
 		if !utf8.Valid(cell) {
 			return false
 		}
-		value := string(cleanText(cell))
+		value := string(spelling.Text(cell))
 		if code, known = d.codes[value]; !known {
 			code = int32(len(d.Values))
 			d.Values, d.codes[value] = append(d.Values, value), code

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -98,9 +99,9 @@ func set(batch *scoring.Batch, field *scoring.Field, value *structpb.Value) erro
 	case *structpb.Value_NumberValue:
 		return batch.SetNumber(field, kind.NumberValue)
 	case *structpb.Value_StringValue:
-		return batch.SetText(field, kind.StringValue)
+		return batch.SetText(field, []byte(kind.StringValue))
 	case *structpb.Value_BoolValue:
-		return batch.SetFlag(field, kind.BoolValue)
+		return batch.SetText(field, strconv.AppendBool(nil, kind.BoolValue))
 	case *structpb.Value_NullValue, nil:
 		return nil
 	}

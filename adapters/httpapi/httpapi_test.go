@@ -71,6 +71,7 @@ func TestScore(t *testing.T) {
 		`{"features":{"risk":0.25,"amount":0}}`:                                             review,
 		"\ufeff {\r\n\t\"features\" : { \"RISK\" : 25e-2 , \"amount\" : false } }\r\n":      review,
 		`{"features":{"r\u0069sk":0.25,"amount":0,"label":"x","country":7},"mode":null}`:    review,
+		`{"features":{"risk":0.5,"amount":"No","country":"\u00a0XX "}}`:                     stopped,
 		`{"features":{"risk":1e999,"amount":0}}`:                                            stopped,
 		`{"features":{"risk":0.5,"amount":0,"country":"X\u0058"}}`:                          stopped,
 		`{"features":{"risk":0.25,"amount":0},"mode":"strict","scorer":"sum"}`:              `{` + quarter + `"decision":"legitimate","stage":"sum","reasons":[]}`,

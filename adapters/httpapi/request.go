@@ -97,9 +97,9 @@ func (r *scoreRequest) set(key string, value jx.Raw) error {
 	case "rows":
 		want, err = jx.Array, setOnce(&r.rows, value)
 	case "scorer":
-		r.Scorer = text(value)
+		r.Scorer = view(unquote(value))
 	case "mode":
-		r.Mode = text(value)
+		r.Mode = view(unquote(value))
 	case "explain":
 		want, r.Explain = jx.Bool, value[0] == 't'
 	default:
@@ -220,10 +220,13 @@ func (r *scoreRequest) decodeValue(field *scoring.Field) error {
 	case jx.Null:
 		return nil
 	case jx.Bool:
-		return r.batch.SetFlag(field, value[0] == 't')
+		return r.batch.SetText(field, value)
 	case jx.String:
-		return r.batch.SetText(field, text(value))
+		return r.batch.SetText(field, unquote(value))
 	case jx.Number:
+		if field.Text {
+			return r.batch.SetText(field, value) // as written, like a file's cell
+		}
 		// The syntax is checked, and a number out of range comes back as an infinity.
 		x, _ := strconv.ParseFloat(view(value), 64)
 		return r.batch.SetNumber(field, x)
@@ -231,10 +234,10 @@ func (r *scoreRequest) decodeValue(field *scoring.Field) error {
 	return fmt.Errorf("%q must be a single value, not a JSON %v", field.Name, kind)
 }
 
-// text returns a JSON string's contents, or "" for any other value.
-func text(value jx.Raw) string {
-	s, _ := jx.DecodeBytes(value).StrBytes()
-	return view(s)
+// unquote returns a JSON string's contents, or nothing for any other value.
+func unquote(value jx.Raw) []byte {
+	text, _ := jx.DecodeBytes(value).StrBytes()
+	return text
 }
 
 // view reads bytes as a string without copying them. The body does not change while

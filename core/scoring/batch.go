@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/policy"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 // Batch is the rows of one request on their way through a scorer. Batches are
 // reused, so that a request allocates nothing. Every error but a [*Failure] is the
-// caller's mistake. It keeps none of the strings that it is given.
+// caller's mistake. It keeps none of the text that it is given.
 type Batch struct {
 	scorer     *Scorer
 	thresholds policy.Thresholds
@@ -88,30 +88,20 @@ func (b *Batch) SetNumber(f *Field, x float64) error {
 	if !f.Text {
 		return b.scorer.putNumber(b.rows, b.rows.N-1, f, fraud.Narrow(x))
 	}
-	if x != x {
+	return b.SetText(f, strconv.AppendFloat(nil, x, 'f', -1, 64))
+}
+
+// SetText gives the last row a text, read as it would be in a file. A field of
+// numbers takes only a yes or no.
+func (b *Batch) SetText(f *Field, text []byte) error {
+	if f.Text {
+		b.scorer.putText(b.rows, b.rows.N-1, f, string(spelling.Text(text)))
 		return nil
 	}
-	return b.SetText(f, strconv.FormatFloat(x, 'f', -1, 64))
-}
-
-// SetFlag gives the last row a yes or no, which is 1 or 0 as a number.
-func (b *Batch) SetFlag(f *Field, yes bool) error {
-	switch {
-	case f.Text:
-		return b.SetText(f, strconv.FormatBool(yes))
-	case yes:
-		return b.SetNumber(f, 1)
+	if x, ok := spelling.Flag(text); ok {
+		return b.SetNumber(f, x)
 	}
-	return b.SetNumber(f, 0)
-}
-
-// SetText gives the last row a text.
-func (b *Batch) SetText(f *Field, text string) error {
-	if !f.Text {
-		return fmt.Errorf("%q must be a number, not text", f.Name)
-	}
-	b.scorer.putText(b.rows, b.rows.N-1, f, strings.Clone(strings.TrimSpace(text)))
-	return nil
+	return fmt.Errorf("%q must be a number, not text", f.Name)
 }
 
 // Score scores the rows that were added.

@@ -1,0 +1,33 @@
+// Package spelling evens out the ways in which people write one value, so that it
+// means the same in a file and in a request.
+package spelling
+
+import (
+	"bytes"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// Text returns text without padding, with plain spaces and composed accents, or
+// nothing if it marks a missing value. NA and None are kept: Namibia is a country,
+// and none is a category. The result may share text's memory.
+func Text(text []byte) []byte {
+	text = bytes.TrimSpace(bytes.TrimRight(text, "\x00"))
+	switch string(text) {
+	case "null", "NULL", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", `\N`:
+		return nil
+	}
+	if noBreakSpace := []byte("\u00a0"); bytes.Contains(text, noBreakSpace) {
+		text = bytes.ReplaceAll(text, noBreakSpace, []byte(" "))
+	}
+	return norm.NFC.Bytes(text)
+}
+
+// Flag reads true, yes, false or no, in any letter case, as the number 1 or 0.
+func Flag(text []byte) (x float64, ok bool) {
+	is := func(word string) bool { return len(text) == len(word) && bytes.EqualFold(text, []byte(word)) }
+	if is("true") || is("yes") {
+		return 1, true
+	}
+	return 0, is("false") || is("no")
+}
