@@ -33,9 +33,9 @@ func defaults() Settings {
 		Hidden:       []int{32, 16},
 		BatchSize:    256,
 		LearningRate: 0.01,
-		WeightDecay:  0.5,
-		InputNoise:   0.3,
-		InputDropout: 0.2,
+		WeightDecay:  0.3,
+		InputNoise:   0.4,
+		InputDropout: 0.1,
 	}
 }
 
