@@ -14,9 +14,8 @@ type Average struct {
 // Update takes in the present values.
 func (a *Average) Update() {
 	a.updates++
-	share := min(16/float32(a.updates), 1)
+	keep := max(1-16/float32(a.updates), 0)
 	for i, mean := range a.Mean {
-		kernel.AddScaled(mean.Value, mean.Value, -share)
-		kernel.AddScaled(mean.Value, a.Of[i].Value, share)
+		kernel.Blend(mean.Value, a.Of[i].Value, keep)
 	}
 }

@@ -20,8 +20,9 @@ type set struct {
 	softmax      func(x []float32, rows, cols, stride int)
 	reluGradient func(dy, y []float32)
 	addScaled    func(y, x []float32, alpha float32)
-	copyStrided  func(to, from []float32, n, toStep, fromStep int)
+	blend        func(mean, x []float32, keep float32)
 	adamW        func(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32)
+	copyStrided  func(to, from []float32, n, toStep, fromStep int)
 }
 
 var chosen = supported()[0]
@@ -87,6 +88,13 @@ func AddScaled(y, x Matrix, alpha float32) {
 	chosen.addScaled(y.data, x.data, alpha)
 }
 
+// Blend sets mean = keep·mean + (1 − keep)·x. What decays toward 0 never becomes a
+// denormal, which would be slow.
+func Blend(mean, x Matrix, keep float32) {
+	require(mean.is(x.Rows(), x.Cols()))
+	chosen.blend(mean.data, x.data, keep)
+}
+
 // AdamStep holds the coefficients of one step of [AdamW].
 type AdamStep struct {
 	Beta1, Beta2, Rate, Epsilon, Keep float32
@@ -98,7 +106,7 @@ type AdamStep struct {
 //	square = Beta2·square + (1 − Beta2)·grad²
 //	w      = Keep·w − Rate·mean / (√square + Epsilon)
 //
-// What decays toward 0 never becomes a denormal, which would be slow.
+// Like [Blend], it leaves no denormals.
 func AdamW(w, grad, mean, square Matrix, s AdamStep) {
 	require(grad.is(w.Rows(), w.Cols()) && mean.is(w.Rows(), w.Cols()) && square.is(w.Rows(), w.Cols()))
 	chosen.adamW(w.data, grad.data, mean.data, square.data, s.Beta1, s.Beta2, s.Rate, s.Epsilon, s.Keep)

@@ -20,6 +20,9 @@ func reluGradientAVX512(dy []float32, y []float32)
 func addScaledAVX512(y []float32, x []float32, alpha float32)
 
 //go:noescape
+func blendAVX512(mean []float32, x []float32, keep float32)
+
+//go:noescape
 func adamWAVX512(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
 
 //go:noescape
@@ -36,6 +39,9 @@ func reluGradientAVX2(dy []float32, y []float32)
 
 //go:noescape
 func addScaledAVX2(y []float32, x []float32, alpha float32)
+
+//go:noescape
+func blendAVX2(mean []float32, x []float32, keep float32)
 
 //go:noescape
 func adamWAVX2(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)

@@ -1589,52 +1589,29 @@ vector_done:
 	VZEROUPPER
 	RET
 
-// func adamWAVX512(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
+// func blendAVX512(mean []float32, x []float32, keep float32)
 // Requires: AVX, AVX512F
-TEXT ·adamWAVX512(SB), NOSPLIT, $0-116
-	MOVQ         w_base+0(FP), AX
-	MOVQ         grad_base+24(FP), CX
-	MOVQ         mean_base+48(FP), DX
-	MOVQ         square_base+72(FP), BX
-	VBROADCASTSS beta1+96(FP), Z0
-	VBROADCASTSS beta2+100(FP), Z1
-	VBROADCASTSS rate+104(FP), Z2
-	VBROADCASTSS epsilon+108(FP), Z3
-	VBROADCASTSS keep+112(FP), Z4
-	VMOVUPS      all21800000<>+0(SB), Z5
-	XORQ         SI, SI
-	MOVQ         w_len+8(FP), DI
-	CMPQ         DI, $0x00000000
+TEXT ·blendAVX512(SB), NOSPLIT, $0-52
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS keep+48(FP), Z0
+	XORQ         DX, DX
+	MOVQ         mean_len+8(FP), BX
+	CMPQ         BX, $0x00000000
 	JLE          vector_done
 
 vector:
-	VMOVUPS      (CX)(SI*1), Z6
-	VMOVUPS      (DX)(SI*1), Z7
-	VSUBPS       Z6, Z7, Z7
-	VFMADD213PS  Z6, Z0, Z7
-	VADDPS       Z5, Z7, Z7
-	VSUBPS       Z5, Z7, Z7
-	VMOVUPS      Z7, (DX)(SI*1)
-	VMOVAPS      Z5, Z8
-	VFMADD231PS  Z6, Z6, Z8
-	VMOVUPS      (BX)(SI*1), Z6
-	VSUBPS       Z8, Z6, Z6
-	VFMADD213PS  Z8, Z1, Z6
-	VADDPS       Z5, Z6, Z6
-	VSUBPS       Z5, Z6, Z6
-	VMOVUPS      Z6, (BX)(SI*1)
-	VSQRTPS      Z6, Z6
-	VMULPS       (AX)(SI*1), Z4, Z8
-	VADDPS       Z3, Z6, Z6
-	VDIVPS       Z6, Z7, Z6
-	VFNMADD231PS Z6, Z2, Z8
-	VADDPS       Z5, Z8, Z6
-	VSUBPS       Z5, Z6, Z6
-	VMOVUPS      Z6, (AX)(SI*1)
-	ADDQ         $0x00000040, SI
-	SUBQ         $0x00000010, DI
-	CMPQ         DI, $0x00000000
-	JG           vector
+	VMOVUPS     (CX)(DX*1), Z1
+	VMOVUPS     (AX)(DX*1), Z2
+	VSUBPS      Z1, Z2, Z2
+	VFMADD213PS Z1, Z0, Z2
+	VADDPS      all21800000<>+0(SB), Z2, Z1
+	VSUBPS      all21800000<>+0(SB), Z1, Z1
+	VMOVUPS     Z1, (AX)(DX*1)
+	ADDQ        $0x00000040, DX
+	SUBQ        $0x00000010, BX
+	CMPQ        BX, $0x00000000
+	JG          vector
 
 vector_done:
 	VZEROUPPER
@@ -1649,6 +1626,56 @@ DATA all21800000<>+40(SB)/8, $0x2180000021800000
 DATA all21800000<>+48(SB)/8, $0x2180000021800000
 DATA all21800000<>+56(SB)/8, $0x2180000021800000
 GLOBL all21800000<>(SB), RODATA|NOPTR, $64
+
+// func adamWAVX512(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
+// Requires: AVX, AVX512F
+TEXT ·adamWAVX512(SB), NOSPLIT, $0-116
+	MOVQ         w_base+0(FP), AX
+	MOVQ         grad_base+24(FP), CX
+	MOVQ         mean_base+48(FP), DX
+	MOVQ         square_base+72(FP), BX
+	VBROADCASTSS beta1+96(FP), Z0
+	VBROADCASTSS beta2+100(FP), Z1
+	VBROADCASTSS rate+104(FP), Z2
+	VBROADCASTSS epsilon+108(FP), Z3
+	VBROADCASTSS keep+112(FP), Z4
+	XORQ         SI, SI
+	MOVQ         w_len+8(FP), DI
+	CMPQ         DI, $0x00000000
+	JLE          vector_done
+
+vector:
+	VMOVUPS      (CX)(SI*1), Z5
+	VMOVUPS      (DX)(SI*1), Z6
+	VSUBPS       Z5, Z6, Z6
+	VFMADD213PS  Z5, Z0, Z6
+	VADDPS       all21800000<>+0(SB), Z6, Z6
+	VSUBPS       all21800000<>+0(SB), Z6, Z6
+	VMOVUPS      Z6, (DX)(SI*1)
+	VMOVUPS      all21800000<>+0(SB), Z7
+	VFMADD231PS  Z5, Z5, Z7
+	VMOVUPS      (BX)(SI*1), Z5
+	VSUBPS       Z7, Z5, Z5
+	VFMADD213PS  Z7, Z1, Z5
+	VADDPS       all21800000<>+0(SB), Z5, Z5
+	VSUBPS       all21800000<>+0(SB), Z5, Z5
+	VMOVUPS      Z5, (BX)(SI*1)
+	VSQRTPS      Z5, Z5
+	VMULPS       (AX)(SI*1), Z4, Z7
+	VADDPS       Z3, Z5, Z5
+	VDIVPS       Z5, Z6, Z5
+	VFNMADD231PS Z5, Z2, Z7
+	VADDPS       all21800000<>+0(SB), Z7, Z5
+	VSUBPS       all21800000<>+0(SB), Z5, Z5
+	VMOVUPS      Z5, (AX)(SI*1)
+	ADDQ         $0x00000040, SI
+	SUBQ         $0x00000010, DI
+	CMPQ         DI, $0x00000000
+	JG           vector
+
+vector_done:
+	VZEROUPPER
+	RET
 
 // func mulAVX2(c []float32, a []float32, b []float32, bias []float32, m int, n int, k int, stride int, aRow int, aCol int, relu bool)
 // Requires: AVX, AVX2, FMA3
@@ -2726,6 +2753,34 @@ vector_done:
 	VZEROUPPER
 	RET
 
+// func blendAVX2(mean []float32, x []float32, keep float32)
+// Requires: AVX, FMA3
+TEXT ·blendAVX2(SB), NOSPLIT, $0-52
+	MOVQ         mean_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	VBROADCASTSS keep+48(FP), Y0
+	XORQ         DX, DX
+	MOVQ         mean_len+8(FP), BX
+	CMPQ         BX, $0x00000000
+	JLE          vector_done
+
+vector:
+	VMOVUPS     (CX)(DX*1), Y1
+	VMOVUPS     (AX)(DX*1), Y2
+	VSUBPS      Y1, Y2, Y2
+	VFMADD213PS Y1, Y0, Y2
+	VADDPS      all21800000<>+0(SB), Y2, Y1
+	VSUBPS      all21800000<>+0(SB), Y1, Y1
+	VMOVUPS     Y1, (AX)(DX*1)
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x00000008, BX
+	CMPQ        BX, $0x00000000
+	JG          vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
 // func adamWAVX2(w []float32, grad []float32, mean []float32, square []float32, beta1 float32, beta2 float32, rate float32, epsilon float32, keep float32)
 // Requires: AVX, FMA3
 TEXT ·adamWAVX2(SB), NOSPLIT, $0-116
@@ -2738,36 +2793,35 @@ TEXT ·adamWAVX2(SB), NOSPLIT, $0-116
 	VBROADCASTSS rate+104(FP), Y2
 	VBROADCASTSS epsilon+108(FP), Y3
 	VBROADCASTSS keep+112(FP), Y4
-	VMOVUPS      all21800000<>+0(SB), Y5
 	XORQ         SI, SI
 	MOVQ         w_len+8(FP), DI
 	CMPQ         DI, $0x00000000
 	JLE          vector_done
 
 vector:
-	VMOVUPS      (CX)(SI*1), Y6
-	VMOVUPS      (DX)(SI*1), Y7
-	VSUBPS       Y6, Y7, Y7
-	VFMADD213PS  Y6, Y0, Y7
-	VADDPS       Y5, Y7, Y7
-	VSUBPS       Y5, Y7, Y7
-	VMOVUPS      Y7, (DX)(SI*1)
-	VMOVAPS      Y5, Y8
-	VFMADD231PS  Y6, Y6, Y8
-	VMOVUPS      (BX)(SI*1), Y6
-	VSUBPS       Y8, Y6, Y6
-	VFMADD213PS  Y8, Y1, Y6
-	VADDPS       Y5, Y6, Y6
+	VMOVUPS      (CX)(SI*1), Y5
+	VMOVUPS      (DX)(SI*1), Y6
 	VSUBPS       Y5, Y6, Y6
-	VMOVUPS      Y6, (BX)(SI*1)
-	VSQRTPS      Y6, Y6
-	VMULPS       (AX)(SI*1), Y4, Y8
-	VADDPS       Y3, Y6, Y6
-	VDIVPS       Y6, Y7, Y6
-	VFNMADD231PS Y6, Y2, Y8
-	VADDPS       Y5, Y8, Y6
-	VSUBPS       Y5, Y6, Y6
-	VMOVUPS      Y6, (AX)(SI*1)
+	VFMADD213PS  Y5, Y0, Y6
+	VADDPS       all21800000<>+0(SB), Y6, Y6
+	VSUBPS       all21800000<>+0(SB), Y6, Y6
+	VMOVUPS      Y6, (DX)(SI*1)
+	VMOVUPS      all21800000<>+0(SB), Y7
+	VFMADD231PS  Y5, Y5, Y7
+	VMOVUPS      (BX)(SI*1), Y5
+	VSUBPS       Y7, Y5, Y5
+	VFMADD213PS  Y7, Y1, Y5
+	VADDPS       all21800000<>+0(SB), Y5, Y5
+	VSUBPS       all21800000<>+0(SB), Y5, Y5
+	VMOVUPS      Y5, (BX)(SI*1)
+	VSQRTPS      Y5, Y5
+	VMULPS       (AX)(SI*1), Y4, Y7
+	VADDPS       Y3, Y5, Y5
+	VDIVPS       Y5, Y6, Y5
+	VFNMADD231PS Y5, Y2, Y7
+	VADDPS       all21800000<>+0(SB), Y7, Y5
+	VSUBPS       all21800000<>+0(SB), Y5, Y5
+	VMOVUPS      Y5, (AX)(SI*1)
 	ADDQ         $0x00000020, SI
 	SUBQ         $0x00000008, DI
 	CMPQ         DI, $0x00000000

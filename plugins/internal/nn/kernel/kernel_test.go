@@ -88,12 +88,14 @@ func TestSoftmaxDoesNotHideNaN(t *testing.T) {
 	})
 }
 
-func TestAdamWLeavesNoDenormals(t *testing.T) {
+func TestDecayLeavesNoDenormals(t *testing.T) {
 	eachSet(t, func(t *testing.T) {
 		w, grad, mean, square := matrixOf(1, 1, 1), matrixOf(1, 0, 1e-30), matrixOf(1, 1, 1), matrixOf(1, 1, 1)
+		average := matrixOf(1, 1, 1)
 		for step := range 200 {
+			Blend(average, grad, 0.5)
 			AdamW(w, grad, mean, square, AdamStep{Beta1: 0.5, Beta2: 0.5, Rate: 0.1, Epsilon: 1e-8, Keep: 0.5})
-			for _, x := range slices.Concat(w.Floats(), mean.Floats(), square.Floats()) {
+			for _, x := range slices.Concat(w.Floats(), mean.Floats(), square.Floats(), average.Floats()) {
 				if x != 0 && math.Abs(float64(x)) < 0x1p-126 {
 					t.Fatalf("step %d left %v", step, x)
 				}
@@ -115,6 +117,7 @@ func TestWrongShapesPanic(t *testing.T) {
 		"SoftmaxColumns":    func() { SoftmaxColumns(zero) },
 		"ReLUGradient":      func() { ReLUGradient(square, row) },
 		"AddScaled":         func() { AddScaled(square, row, 1) },
+		"Blend":             func() { Blend(square, row, 1) },
 		"AdamW":             func() { AdamW(square, square, square, row, AdamStep{}) },
 		"Transpose":         func() { Transpose(wide, wide) },
 		"TransposeTo":       func() { TransposeTo(make([]float32, 5), wide) },

@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, copyStridedGo, adamWGo}
+var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, blendGo, adamWGo, copyStridedGo}
 
 // mulGo sets c = a·b + bias, where c is m by n and b is k by n, both with rows
 // stride apart. Element (i, p) of a is at i·aRow + p·aCol. Bias may be nil.
@@ -82,15 +82,22 @@ func copyStridedGo(to, from []float32, n, toStep, fromStep int) {
 	}
 }
 
+func blendGo(mean, x []float32, keep float32) {
+	for i := range mean {
+		mean[i] = blended(mean[i], x[i], keep)
+	}
+}
+
 func adamWGo(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32) {
 	for i, g := range grad {
-		gg := g*g + tiny
-		mean[i] = flush(g + beta1*(mean[i]-g))
-		square[i] = flush(gg + beta2*(square[i]-gg))
+		mean[i] = blended(mean[i], g, beta1)
+		square[i] = blended(square[i], g*g+tiny, beta2)
 		root := float32(math.Sqrt(float64(square[i])))
 		w[i] = flush(keep*w[i] - rate*(mean[i]/(root+epsilon)))
 	}
 }
+
+func blended(mean, x, keep float32) float32 { return flush(x + keep*(mean-x)) }
 
 const tiny = 0x1p-60
 

@@ -166,6 +166,10 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 			AddScaled(y, a.matrix(y.Rows(), y.Cols()), -0.3)
 			return y.Floats()
 		},
+		"Blend": func(a *arena, mean Matrix) []float32 {
+			Blend(mean, a.matrix(mean.Rows(), mean.Cols()), 0.9)
+			return mean.Floats()
+		},
 		"AdamW": func(a *arena, w Matrix) []float32 {
 			mean, square := a.matrix(w.Rows(), w.Cols()), a.matrix(w.Rows(), w.Cols())
 			for i, x := range square.data {

@@ -35,33 +35,44 @@ func (s set) addScaled() {
 	s.end()
 }
 
+const tiny = 0x1p-60
+
+func (s set) flush(x Op) Op {
+	return s.do(VSUBPS, s.do(VADDPS, x, s.constant(tiny)), s.constant(tiny))
+}
+
+// blended updates the running mean in memory with x, and returns it.
+func (s set) blended(mean Mem, x, keep Op) Op {
+	next := s.do(VSUBPS, s.load(mean), x)
+	VFMADD213PS(x, keep, next)
+	flushed := s.flush(next)
+	VMOVUPS(flushed, mean)
+	return flushed
+}
+
+func (s set) blend() {
+	s.function("blend", "mean, x []float32, keep float32")
+	mean, x, keep := base("mean"), base("x"), s.parameter("keep")
+	s.eachVector("mean", func(i reg.Register) { s.blended(at(mean, i), s.load(at(x, i)), keep) })
+	s.end()
+}
+
 func (s set) adamW() {
 	s.function("adamW", "w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32")
 	w, grad, mean, square := base("w"), base("grad"), base("mean"), base("square")
 	beta1, beta2 := s.parameter("beta1"), s.parameter("beta2")
 	rate, epsilon, keep := s.parameter("rate"), s.parameter("epsilon"), s.parameter("keep")
-	tiny := s.load(s.constant(0x1p-60))
-	flush := func(x Op) Op { return s.do(VSUBPS, s.do(VADDPS, x, tiny), tiny) }
-	// blend updates the running average at old with x.
-	blend := func(old Mem, x, beta Op) Op {
-		average := s.do(VSUBPS, s.load(old), x)
-		VFMADD213PS(x, beta, average)
-		flushed := flush(average)
-		VMOVUPS(flushed, old)
-		return flushed
-	}
 	s.eachVector("w", func(i reg.Register) {
 		g := s.load(at(grad, i))
-		m := blend(at(mean, i), g, beta1)
-		gg := s.vector()
-		VMOVAPS(tiny, gg)
+		m := s.blended(at(mean, i), g, beta1)
+		gg := s.load(s.constant(tiny))
 		VFMADD231PS(g, g, gg)
 		root := s.vector()
-		VSQRTPS(blend(at(square, i), gg, beta2), root)
+		VSQRTPS(s.blended(at(square, i), gg, beta2), root)
 
 		next := s.do(VMULPS, keep, at(w, i))
 		VFNMADD231PS(s.do(VDIVPS, m, s.do(VADDPS, root, epsilon)), rate, next)
-		VMOVUPS(flush(next), at(w, i))
+		VMOVUPS(s.flush(next), at(w, i))
 	})
 	s.end()
 }

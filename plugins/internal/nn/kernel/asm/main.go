@@ -16,6 +16,7 @@ func main() {
 		s.softmax()
 		s.reluGradient()
 		s.addScaled()
+		s.blend()
 		s.adamW()
 	}
 	copyStrided()
