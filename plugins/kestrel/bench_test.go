@@ -33,7 +33,7 @@ func BenchmarkTrain(b *testing.B) {
 	const rows = 50_000
 	job := clusters(rows, 14, 3)
 	job.Validation = sdk.Examples{}
-	for _, batch := range []int{32, 128, 512, 2048} {
+	for _, batch := range []int{32, 256, 2048} {
 		b.Run(fmt.Sprintf("batch=%d", batch), func(b *testing.B) {
 			net := kestrel.New()
 			net.Epochs, net.BatchSize = 20, batch
