@@ -1,7 +1,11 @@
 package fraudd
 
 import (
-	"os/exec"
+	"cmp"
+	"go/parser"
+	"go/token"
+	"io/fs"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -28,7 +32,7 @@ func mayImport(from, to string) bool {
 	}
 	values := under(to, "core") && !under(to, "core/scoring", "core/training")
 	switch {
-	case under(from, "cmd") || component(from) == component(to) && !under(to, "cmd"):
+	case under(from, "cmd") || component(from) == component(to):
 		return true
 	case under(from, "ports"):
 		return values || under(to, "ports")
@@ -62,22 +66,28 @@ func mayImportLibrary(from, to string) bool {
 }
 
 func TestImportsPointInward(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
 	checked := 0
-	for line := range strings.Lines(string(out)) {
-		paths := strings.Fields(line)
-		for _, to := range paths[1:] {
+	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() == ".git" {
+			return cmp.Or(err, fs.SkipDir)
+		}
+		if filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			return nil
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.ImportsOnly)
+		if err != nil {
+			return err
+		}
+		for _, spec := range file.Imports {
 			checked++
-			if from := strings.TrimPrefix(paths[0], module); !mayImport(from, to) {
-				t.Errorf("%s must not import %s; see docs/architecture.md", from, to)
+			if to := strings.Trim(spec.Path.Value, `"`); !mayImport(filepath.Dir(path), to) {
+				t.Errorf("%s must not import %s; see docs/architecture.md", path, to)
 			}
 		}
-	}
-	if checked == 0 {
-		t.Error("go list gave no imports")
+		return nil
+	})
+	if err != nil || checked == 0 {
+		t.Errorf("checked %d imports: %v", checked, err)
 	}
 }
 

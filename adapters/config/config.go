@@ -84,6 +84,8 @@ type Policy struct {
 type Data struct {
 	Label, Positive string
 	Ignore, Keep    []string
+	// Text names columns that hold categories, even if those look like numbers.
+	Text []string
 	// Map gives the column that holds each field of a payment.
 	Map        map[string]string
 	Table      bool

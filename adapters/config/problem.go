@@ -90,6 +90,11 @@ func (c *Config) ModelProblem(scorer string, err error) Problem {
 	return Problem{c.places.of("scorer", scorer, "model"), fmt.Sprintf("scorer %q: %v", scorer, err)}
 }
 
+// DataProblem places an objection to an attribute of the data block, or to a key in it.
+func (c *Config) DataProblem(err error, steps ...string) Problem {
+	return Problem{c.places.of("data", join(steps...)), fmt.Sprintf("data: %s: %v", steps[0], err)}
+}
+
 // suggest ends a message about an unknown word with the nearest known one, or
 // failing that with them all.
 func suggest[T ~string](word string, known []T) string {

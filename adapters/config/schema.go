@@ -47,6 +47,7 @@ func (c *Config) schema(dir string) []blockType {
 			text("positive", &c.Data.Positive, verbatim),
 			list("ignore", &c.Data.Ignore),
 			list("keep", &c.Data.Keep),
+			list("text", &c.Data.Text),
 			mapping("map", &c.Data.Map, checkMapped),
 			boolean("table", &c.Data.Table).or("false"),
 			text("time_format", &c.Data.TimeFormat, verbatim),

@@ -44,6 +44,7 @@ func nameColumns(h head) ([]string, error) {
 // find returns the index of a column, or absent. Letter case matters only where
 // it alone tells two columns apart.
 func (f *File) find(column string) (int, error) {
+	column = norm.NFC.String(column)
 	if i := slices.Index(f.columns, column); i >= 0 {
 		return i, nil
 	}

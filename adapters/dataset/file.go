@@ -20,6 +20,8 @@ type Options struct {
 	Positive string
 	// Ignore names columns to leave out.
 	Ignore []string
+	// Text names columns that [File.Table] reads as text, whatever they hold.
+	Text []string
 	// Map gives the column that holds a field of a log.
 	Map map[string]string
 	// TimeFormat is "unix", "unixms", "days", "hours" or a layout of package time.

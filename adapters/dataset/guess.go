@@ -2,9 +2,10 @@ package dataset
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // unmapped explains how to read a file as a log.
@@ -16,16 +17,28 @@ func (f *File) unmapped(bound binding) error {
 		suggestion[field] = "COLUMN"
 	}
 	return f.errorf("looks like a log of payments, but no column is called %s; read it as a log with --map %s, or as ready features with --table",
-		strings.Join(bound.lacking(), " or "), shellQuote(suggestion.String()))
+		strings.Join(bound.lacking(), " or "), shellescape.Quote(suggestion.String()))
 }
 
-var shellSafe = regexp.MustCompile(`^[\pL\d_.,=+-]+$`)
-
-func shellQuote(argument string) string {
-	if shellSafe.MatchString(argument) {
-		return argument
+// Unmapped returns the columns of a log that are neither mapped nor ignored, and
+// the fields that some of them seem to hold.
+func (f *File) Unmapped() (columns []string, seeming Mapping, err error) {
+	bound, err := f.bind()
+	if err == nil {
+		err = f.bindLabel(bound)
 	}
-	return "'" + strings.ReplaceAll(argument, "'", `'\''`) + "'"
+	if err != nil {
+		return nil, nil, err
+	}
+	taken := bound.columns()
+	for i, column := range f.columns {
+		if !slices.Contains(taken, i) && !f.ignored(i) {
+			columns = append(columns, column)
+		}
+	}
+	seeming = f.mapping(f.guessBinding(bound))
+	maps.DeleteFunc(seeming, func(field, _ string) bool { return bound.has(field) })
+	return columns, seeming, nil
 }
 
 // clue is a sign that a column holds a field: one of some words in its name, if

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/name"
 )
@@ -42,11 +44,19 @@ func (f *File) labelColumn() (int, error) {
 	if err != nil || column != absent {
 		return column, err
 	}
-	likely := f.columns[len(f.columns)-1]
+	if i := slices.IndexFunc(f.columns, namesLabels); i >= 0 {
+		return absent, f.errorf("--ignore leaves out %q, and no other column is named like labels; name the one that holds them with --label", f.columns[i])
+	}
+	likely := "COLUMN"
+	for i, column := range f.columns {
+		if f.profile(i).flags() || i == len(f.columns)-1 && likely == "COLUMN" && !f.profile(i).dates() {
+			likely = column
+		}
+	}
 	if i := slices.IndexFunc(f.columns, func(c string) bool { return strings.Contains(name.Fold(c), "fraud") }); i >= 0 {
 		likely = f.columns[i]
 	}
-	return absent, f.errorf("no column is called label, class, is_fraud or the like; name the one that holds the labels, as in --label %s", shellQuote(likely))
+	return absent, f.errorf("no column is called label, class, is_fraud or the like; name the one that holds the labels, as in --label %s", shellescape.Quote(likely))
 }
 
 func (f *File) givenLabel() string { return cmp.Or(f.opts.Label, f.opts.Map[fieldLabel]) }

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -110,15 +111,23 @@ func fieldNamed(given string) string {
 	return ""
 }
 
+// CheckField returns an error unless field can be a key of [Options.Map].
+func CheckField(field string) error {
+	if fieldNamed(field) != "" {
+		return nil
+	}
+	return fmt.Errorf("a log has no field %q%s", field, cmp.Or(name.DidYouMean(field, logFields),
+		"; its fields are "+strings.Join(logFields, ", ")+", attributes.NAME and features.NAME"))
+}
+
 // bind finds fields by Options.Map, and then by name among the other columns.
 func (f *File) bind() (binding, error) {
 	bound := binding{}
 	for _, given := range slices.Sorted(maps.Keys(f.opts.Map)) {
-		field := fieldNamed(given)
-		if field == "" {
-			return nil, f.errorf("--map: a log has no field %q%s", given, cmp.Or(name.DidYouMean(given, logFields),
-				"; its fields are "+strings.Join(logFields, ", ")+", attributes.NAME and features.NAME"))
+		if err := CheckField(given); err != nil {
+			return nil, f.errorf("--map: %v", err)
 		}
+		field := fieldNamed(given)
 		if field == fieldLabel {
 			continue
 		}

@@ -80,7 +80,7 @@ type logPart struct {
 func (f *File) newLogReader(bound binding) (*logReader, error) {
 	format, err := newTimeFormat(f.opts)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--time-format: %w", err)
 	}
 	r := &logReader{file: f, bound: bound, format: format, log: &Log{zone: format.zone}, texts: map[string]*dictionary{}}
 	for _, field := range slices.Sorted(maps.Keys(bound)) {

@@ -37,7 +37,7 @@ func (f *File) Stream(ctx context.Context, fields []fraud.Field, classes fraud.C
 
 	batch := &fraud.Table{Columns: make([]fraud.Column, len(fields))}
 	convert := func(b *block, numbers *survey) error { return numbers.takeNumbers(f, b, numeric) }
-	return scan(ctx, f, want, convert, func(b *block, numbers *survey) (err error) {
+	err = scan(ctx, f, want, convert, func(b *block, numbers *survey) (err error) {
 		batch.N = b.rows()
 		next := 0
 		for i, field := range fields {
@@ -63,6 +63,10 @@ func (f *File) Stream(ctx context.Context, fields []fraud.Field, classes fraud.C
 		}
 		return yield(batch)
 	})
+	if err != nil || labels == nil {
+		return err
+	}
+	return labels.checkPositive()
 }
 
 func (f *File) findFields(fields []fraud.Field) ([]int, error) {

@@ -2,6 +2,7 @@ package dataset
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -29,6 +30,15 @@ func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
 	table := &fraud.Table{}
 	labels := f.newLabelReader(labelColumn)
 	drafts := make([]draft, len(columns))
+	for _, text := range f.opts.Text {
+		column, err := f.require(text, "--text")
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.Index(columns, column); i >= 0 {
+			drafts[i].declaredText = true
+		}
+	}
 	want := selection{columns: append(slices.Clone(columns), labelColumn), matters: func(string) bool { return true }}
 	convert := func(b *block, s *survey) error {
 		s.take(f, b, columns)
@@ -52,6 +62,9 @@ func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
 		first = earlier(first, drafts[i].fault())
 	}
 	if err := first.report(f); err != nil {
+		if first.complaint == word.complaint() {
+			err = fmt.Errorf("%w; if the column holds categories, name it with --text", err)
+		}
 		return nil, err
 	}
 	for i, column := range columns {
@@ -73,8 +86,9 @@ type draft struct {
 	census
 	numbers []float32
 	// cells are kept in case the column is text, until it is settled that it is not.
-	cells   packed
-	settled bool
+	cells        packed
+	settled      bool
+	declaredText bool
 }
 
 // settling is how many numbers it takes to rule out text.
@@ -83,7 +97,7 @@ const settling = 1000
 func (d *draft) add(b *block, column int, numbers []float32, c *census) {
 	d.census.add(c)
 	d.numbers = append(d.numbers, numbers...)
-	if d.settled || b.binary(column) || d.quantities >= settling && !d.textual() {
+	if !d.declaredText && (d.settled || b.binary(column) || d.quantities >= settling && !d.textual()) {
 		d.settled, d.cells = true, packed{}
 		return
 	}
@@ -92,7 +106,7 @@ func (d *draft) add(b *block, column int, numbers []float32, c *census) {
 	}
 }
 
-func (d *draft) isText() bool { return !d.settled && d.textual() }
+func (d *draft) isText() bool { return d.declaredText || !d.settled && d.textual() }
 
 func (d *draft) fault() fault {
 	if d.isText() {

@@ -134,7 +134,7 @@ func TestLabelsIntoGivenClasses(t *testing.T) {
 	}{
 		{"no review yes _", "", fraud.TwoClasses(), "#0 #0 #1 #-1"},
 		{"0 1", "", fraud.ThreeClasses(), "#0 #2"},
-		{"2 3", "1", fraud.TwoClasses(), "#0 #0"},
+		{"2 3 1", "1", fraud.TwoClasses(), "#0 #0 #1"},
 		{"true false", "1", fraud.TwoClasses(), "#1 #0"},
 		{"2.0 CAT", "", fraud.Classes{"1", "2", "cat"}, "#1 #2"},
 	} {

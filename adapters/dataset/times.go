@@ -47,6 +47,12 @@ type timeFormat struct {
 	layout string
 }
 
+// CheckTimeFormat returns an error unless format can be [Options.TimeFormat].
+func CheckTimeFormat(format string) error {
+	_, err := newTimeFormat(Options{TimeFormat: format})
+	return err
+}
+
 func newTimeFormat(opts Options) (timeFormat, error) {
 	format := timeFormat{zone: opts.Timezone}
 	units := map[string]time.Duration{"unix": time.Second, "unixms": time.Millisecond, "hours": time.Hour, "days": 24 * time.Hour}
@@ -55,7 +61,7 @@ func newTimeFormat(opts Options) (timeFormat, error) {
 	}
 	format.layout = opts.TimeFormat
 	if !strings.Contains(format.example(), "22") && !strings.Contains(format.layout, "002") {
-		return format, fmt.Errorf(`--time-format: %q is not unix, unixms, hours, days or a layout; `+
+		return format, fmt.Errorf(`%q is not unix, unixms, hours, days or a layout; `+
 			`a layout spells 2 January 2006 at 15:04:05 as the file would, as in "02/01/2006 15:04"`, format.layout)
 	}
 	return format, nil

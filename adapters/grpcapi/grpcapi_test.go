@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/hashicorp/go-hclog"
@@ -112,6 +113,20 @@ func TestAFailedScorerShowsInHealthAndReplies(t *testing.T) {
 	if status.Code(err) != codes.Unavailable || len(details) != 1 ||
 		!cmp.Equal(details[0], &frauddv1.Failure{Decision: "review", Degraded: []string{"sum"}}, protocmp.Transform()) {
 		t.Errorf("got %v with %v", err, details)
+	}
+}
+
+func TestASilentConnectionDoesNotHoldUpShutdown(t *testing.T) {
+	t.Parallel()
+	service, _ := scoringtest.Service()
+	listener, server := must(net.Listen("tcp", "127.0.0.1:0")), grpcapi.New(service, hclog.NewNullLogger())
+	go server.Serve(listener) //nolint:errcheck // the other tests check it
+	silent := must(net.Dial("tcp", listener.Addr().String()))
+	defer silent.Close()
+	must(silent.Read(make([]byte, 1))) // the server's greeting
+	impatience := time.AfterFunc(time.Minute, func() { silent.Close() })
+	if server.Shutdown(t.Context()); !impatience.Stop() {
+		t.Error("Shutdown waited for the client to leave")
 	}
 }
 

@@ -34,7 +34,7 @@ func (s scoreService) Score(ctx context.Context, request *frauddv1.ScoreRequest)
 	}
 	response := &frauddv1.ScoreResponse{Results: make([]*frauddv1.Result, batch.Len())}
 	for i := range response.Results {
-		response.Results[i] = resultOf(batch.Classes(), batch.Result(i))
+		response.Results[i] = resultOf(batch, i)
 	}
 	return response, nil
 }
@@ -108,13 +108,14 @@ func set(batch *scoring.Batch, field *scoring.Field, value *structpb.Value) erro
 	return fmt.Errorf("%q must be a single value, not a list or a struct", field.Name)
 }
 
-func resultOf(classes fraud.Classes, r scoring.Result) *frauddv1.Result {
+func resultOf(batch *scoring.Batch, row int) *frauddv1.Result {
+	r, classes := batch.Result(row), batch.Classes()
 	result := &frauddv1.Result{
 		Score:         r.Score,
 		Probabilities: make(map[string]float32, len(classes)),
 		Decision:      string(r.Decision),
 		Stage:         r.Stage,
-		Missing:       r.Missing,
+		Missing:       batch.Missing(row),
 	}
 	for i, class := range classes {
 		result.Probabilities[class] = r.Probabilities[i]

@@ -23,6 +23,8 @@ import (
 
 const (
 	maxMessage = 16 << 20
+	// handshakeTimeout is short, since not even Stop ends a connection that has yet to speak.
+	handshakeTimeout = 5 * time.Second
 	// healthPeriod is how stale the health service's answer can be.
 	healthPeriod = 200 * time.Millisecond
 )
@@ -41,6 +43,7 @@ func New(service *scoring.Service, log hclog.Logger) *Server {
 		health:  health.NewServer(),
 		grpc: grpc.NewServer(
 			grpc.MaxRecvMsgSize(maxMessage),
+			grpc.ConnectionTimeout(handshakeTimeout),
 			// Standing workers keep their grown stacks, which a new goroutine for each call cannot.
 			grpc.NumStreamWorkers(uint32(32*runtime.GOMAXPROCS(0))),
 			grpc.UnaryInterceptor(recoverPanics(log)),

@@ -40,25 +40,26 @@ func replyFailure(c *fasthttp.RequestCtx, failure *scoring.Failure) {
 func replyScores(c *fasthttp.RequestCtx, batch *scoring.Batch, single bool) {
 	reply(c, http.StatusOK, func(e *jx.Encoder) {
 		if single {
-			writeResult(e, batch.Classes(), batch.Result(0))
+			writeResult(e, batch, 0)
 			return
 		}
 		e.FieldStart("results")
 		e.ArrStart()
 		for i := range batch.Len() {
 			e.ObjStart()
-			writeResult(e, batch.Classes(), batch.Result(i))
+			writeResult(e, batch, i)
 			e.ObjEnd()
 		}
 		e.ArrEnd()
 	})
 }
 
-func writeResult(e *jx.Encoder, classes fraud.Classes, r scoring.Result) {
+func writeResult(e *jx.Encoder, batch *scoring.Batch, row int) {
+	r := batch.Result(row)
 	writeNumber(e, "score", r.Score)
 	e.FieldStart("probabilities")
 	e.ObjStart()
-	for i, class := range classes {
+	for i, class := range batch.Classes() {
 		writeNumber(e, class, r.Probabilities[i])
 	}
 	e.ObjEnd()
@@ -78,8 +79,8 @@ func writeResult(e *jx.Encoder, classes fraud.Classes, r scoring.Result) {
 		e.ObjEnd()
 	}
 	e.ArrEnd()
-	if len(r.Missing) > 0 {
-		writeList(e, "missing", r.Missing)
+	if missing := batch.Missing(row); len(missing) > 0 {
+		writeList(e, "missing", missing)
 	}
 }
 

@@ -16,6 +16,8 @@ import (
 type File struct {
 	Name string
 	Data []byte
+	// Private keeps other users from reading the file.
+	Private bool
 }
 
 // Check finds out, before the work of training, whether those files could be saved
@@ -53,7 +55,11 @@ func Save(dir string, files []File) error {
 		}
 	}()
 	for _, file := range files {
-		pending, err := renameio.NewPendingFile(filepath.Join(dir, file.Name), renameio.WithTempDir(dir), renameio.WithPermissions(0o666))
+		mode := fs.FileMode(0o666)
+		if file.Private {
+			mode = 0o600
+		}
+		pending, err := renameio.NewPendingFile(filepath.Join(dir, file.Name), renameio.WithTempDir(dir), renameio.WithPermissions(mode))
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func example() *scoring.Model {
 		Thresholds:  policy.Unfitted(),
 		Origin: scoring.Origin{
 			Digest: "sha256:00", Seed: 1<<63 + 1, Split: [3]float64{0.7, 0.15, 0.15}, Refit: true, LegitWeight: 2.5,
-			Log: &scoring.LogOrigin{Chosen: scoring.Period{From: day}, Learned: scoring.Period{From: day, Until: day.AddDate(0, 1, 0)}, LabelDelay: time.Hour},
+			Log: &scoring.LogOrigin{Chosen: scoring.Period{From: day}, Learned: scoring.Period{From: day, Until: day.AddDate(0, 1, 0)}, Fields: []string{"device"}, LabelDelay: time.Hour},
 		},
 	}
 }

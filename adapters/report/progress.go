@@ -59,6 +59,7 @@ func newBar(w io.Writer, what string, steps int, known bool) *progressbar.Progre
 		progressbar.OptionSetWriter(w),
 		progressbar.OptionSetDescription(what),
 		progressbar.OptionSetWidth(30),
+		progressbar.OptionSetRenderBlankState(true),
 		progressbar.OptionSetSpinnerChangeInterval(0),
 	)
 }

@@ -9,6 +9,7 @@ import (
 
 	"al.essio.dev/pkg/shellescape"
 
+	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/core/training"
 )
 
@@ -56,15 +57,14 @@ func Verdict(w io.Writer, v *training.Verdict) error {
 		fmt.Fprintln(&notes, "The model was trained on this data, so only its test rows were used.")
 	case v.TrainingData:
 		fmt.Fprintln(&notes, "The model was trained on this data, so only rows that it did not learn from were used.")
+	default:
+		fmt.Fprintln(&notes, "This is not the model's training data as it was, so no row was held back. Any that it learned from flatter it.")
 	}
 	if v.Unlabelled > 0 {
 		fmt.Fprintf(&notes, "%d rows without a settled label were passed over.\n", v.Unlabelled)
 	}
 	if v.Overlap > 0 {
 		fmt.Fprintf(&notes, "%d of the rows date from the time that the model learned from, and may flatter it; --from leaves them out.\n", v.Overlap)
-	}
-	if notes.Len() == 0 {
-		return nil
 	}
 	_, err := fmt.Fprintf(w, "\n%s", &notes)
 	return err
@@ -83,6 +83,9 @@ func Plan(w io.Writer, p *training.Plan) {
 	for _, o := range p.Omitted {
 		fmt.Fprintf(w, "left out %q, which %s; to use it, add --keep %s\n", o.Column, o.Why, shellescape.Quote(o.Column))
 	}
+	if p.FewReviews {
+		fmt.Fprintln(w, "too few training rows are labelled review to learn from, so such rows count as legitimate")
+	}
 	if !p.Schema.Classes.AboutFraud() {
 		fmt.Fprintf(w, "the classes %q are not about fraud, so this is a plain classifier; --positive names one that counts as fraud\n", []string(p.Schema.Classes))
 	}
@@ -95,7 +98,7 @@ func Outcome(w io.Writer, scorer string, o *training.Outcome) error {
 		fmt.Fprintf(w, " %d parameters", o.Model.Parameters)
 	}
 	if o.Folds > 0 {
-		fmt.Fprintf(w, ", calibrated on validation rows and %d folds", o.Folds)
+		fmt.Fprintf(w, ", calibrated with %d folds", o.Folds)
 	}
 	if o.Test == nil {
 		_, err := fmt.Fprintln(w, "; not tested, for want of test rows with each class")
@@ -107,4 +110,16 @@ func Outcome(w io.Writer, scorer string, o *training.Outcome) error {
 		fmt.Fprint(w, "; the test rows give:\n\n")
 	}
 	return Metrics(w, o.Test)
+}
+
+// Gaps says in which rows of a file the inputs told the scorer nothing.
+func Gaps(w io.Writer, file string, gaps *scoring.Gaps) {
+	for _, gap := range gaps.Found() {
+		if gap.Missing > 0 {
+			fmt.Fprintf(w, "%s: %q, which training always had, is missing in %d of the rows\n", file, gap.Input, gap.Missing)
+		}
+		if gap.Unknown > 0 {
+			fmt.Fprintf(w, "%s: %q has a value that the model does not know in %d of the rows\n", file, gap.Input, gap.Unknown)
+		}
+	}
 }

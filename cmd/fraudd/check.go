@@ -5,6 +5,9 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
+
+	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/dataset"
 )
 
 func newCheck() *cobra.Command {
@@ -24,21 +27,38 @@ func newCheck() *cobra.Command {
 			}
 			s.File = args[0]
 		}
-		a, mistakes := s.app(cmd)
+		a, err := s.app(cmd)
 		if a == nil {
-			return mistakes
-		}
-		service, err := a.service(a.Scorers)
-		if err != nil {
-			return errors.Join(mistakes, err)
-		}
-		if err := errors.Join(mistakes, service.Close()); err != nil {
 			return err
 		}
-		for _, scorer := range service.Scorers {
-			fmt.Fprintf(cmd.OutOrStdout(), "scorer %q: ok\n", scorer.Name)
-		}
-		return nil
+		problems, _ := errors.AsType[config.Problems](err)
+		return a.check(problems)
 	}
 	return cmd
+}
+
+// check adds to the config's own problems those that only its users can find.
+func (a *app) check(problems config.Problems) error {
+	for field := range a.Data.Map {
+		if err := dataset.CheckField(field); err != nil {
+			problems = append(problems, a.DataProblem(err, "map", field))
+		}
+	}
+	if err := dataset.CheckTimeFormat(a.Data.TimeFormat); err != nil {
+		problems = append(problems, a.DataProblem(err, "time_format"))
+	}
+	for _, s := range a.Scorers {
+		scorer, found := a.start(s)
+		if scorer != nil {
+			found = a.ScorerProblems(s.Name, scorer.Close())
+		}
+		problems = append(problems, found...)
+	}
+	if err := problems.Err(); err != nil {
+		return err
+	}
+	for _, s := range a.Scorers {
+		fmt.Fprintf(a.cmd.OutOrStdout(), "scorer %q: ok\n", s.Name)
+	}
+	return nil
 }

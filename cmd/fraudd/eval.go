@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fraudd/fraudd/adapters/dataset"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -37,8 +36,8 @@ func newEval() *cobra.Command {
 		if scope.Period, err = period.in(a.Data.Timezone); err != nil {
 			return err
 		}
-		return a.withScoredFile(args[0], func(service *scoring.Service, file *dataset.File, isLog bool) error {
-			verdict, err := a.evaluate(service.Scorers[0], file, isLog, scope)
+		return a.withScoredFile(args[0], func(service *scoring.Service, file *source) error {
+			verdict, err := a.evaluate(service.Scorers[0], file, scope)
 			if err != nil {
 				return err
 			}
@@ -53,10 +52,10 @@ func newEval() *cobra.Command {
 	return cmd
 }
 
-func (a *app) evaluate(scorer *scoring.Scorer, file *dataset.File, isLog bool, scope training.Scope) (*training.Verdict, error) {
+func (a *app) evaluate(scorer *scoring.Scorer, file *source, scope training.Scope) (*training.Verdict, error) {
 	evaluation := training.NewEvaluation(scorer)
 	add := func(table *fraud.Table) error { return evaluation.Add(a.cmd.Context(), table) }
-	if isLog {
+	if file.isLog() {
 		_, data, err := a.replayFor(scorer, file, true)
 		if err == nil {
 			scope.History, err = data.History, add(data.Table)
@@ -71,6 +70,7 @@ func (a *app) evaluate(scorer *scoring.Scorer, file *dataset.File, isLog bool, s
 			return nil, err
 		}
 	}
+	report.Gaps(a.cmd.ErrOrStderr(), file.Name(), evaluation.Gaps)
 	defer report.Watch(a.cmd.ErrOrStderr(), "measuring", func() float64 { return -1 })()
 	verdict, err := evaluation.Finish(scope)
 	if err != nil {

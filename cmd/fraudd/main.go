@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
+	_ "time/tzdata" // so that --timezone works on a machine with no zone files
 
 	"github.com/spf13/cobra"
 )
@@ -20,20 +22,36 @@ func run(args []string) (status int) {
 	}
 	ctx, restore := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer restore()
-	context.AfterFunc(ctx, restore) // a second signal ends the process at once
 
 	root := newRoot()
 	root.SetArgs(args)
-	switch err := root.ExecuteContext(ctx); {
+	// An interrupted command may be stuck on a pipe, so the wait for it is bounded.
+	patience := time.Second
+	if cmd, _, err := root.Find(args); err == nil && cmd.Name() == "serve" {
+		patience = 2 * drainTime
+	}
+	done := make(chan error, 1)
+	go func() { done <- root.ExecuteContext(ctx) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+		restore() // a second signal ends the process at once
+		select {
+		case err = <-done:
+		case <-time.After(patience):
+			err = ctx.Err()
+		}
+	}
+	switch {
 	case err == nil:
 		return 0
 	case ctx.Err() != nil:
 		fmt.Fprintln(os.Stderr, "interrupted")
 		return 130
-	default:
-		fmt.Fprintln(os.Stderr, err)
-		return 1
 	}
+	fmt.Fprintln(os.Stderr, err)
+	return 1
 }
 
 func newRoot() *cobra.Command {

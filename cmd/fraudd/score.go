@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fraudd/fraudd/adapters/dataset"
+	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -24,16 +24,16 @@ func newScore() *cobra.Command {
 	s.text("mode", "policy.mode", "the threshold `MODE`: standard, conservative or strict (default: the policy's)")
 	explain := cmd.Flags().Bool("explain", false, "add the inputs that moved each score the most")
 	cmd.RunE = s.runs(func(a *app, args []string) error {
-		return a.withScoredFile(args[0], func(service *scoring.Service, file *dataset.File, isLog bool) error {
-			return a.score(service, file, isLog, *explain)
+		return a.withScoredFile(args[0], func(service *scoring.Service, file *source) error {
+			return a.score(service, file, *explain)
 		})
 	})
 	return cmd
 }
 
 // withScoredFile starts the policy's scorer and opens DATA, for as long as use runs.
-func (a *app) withScoredFile(path string, use func(service *scoring.Service, file *dataset.File, isLog bool) error) error {
-	service, err := a.policyService()
+func (a *app) withScoredFile(path string, use func(service *scoring.Service, file *source) error) error {
+	service, err := a.service([]config.Scorer{a.policyScorer()})
 	if err != nil {
 		return err
 	}
@@ -43,14 +43,13 @@ func (a *app) withScoredFile(path string, use func(service *scoring.Service, fil
 		return err
 	}
 	defer file.Close()
-	isLog, err := a.isLogFor(service.Scorers[0], file)
-	if err != nil {
+	if err := a.recogniseFor(service.Scorers[0], file); err != nil {
 		return err
 	}
-	return use(service, file, isLog)
+	return use(service, file)
 }
 
-func (a *app) score(service *scoring.Service, file *dataset.File, isLog, explain bool) error {
+func (a *app) score(service *scoring.Service, file *source, explain bool) error {
 	scorer := service.Scorers[0]
 	batch, err := service.Begin(scoring.Request{Explain: explain})
 	if err != nil {
@@ -58,18 +57,21 @@ func (a *app) score(service *scoring.Service, file *dataset.File, isLog, explain
 	}
 	defer batch.Release()
 	stdout := a.cmd.OutOrStdout()
-	out, err := report.NewScores(bufio.NewWriterSize(stdout, 1<<16), scorer.Classes, report.ScoreColumns{ID: isLog, Reasons: explain})
+	out, err := report.NewScores(bufio.NewWriterSize(stdout, 1<<16), scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain})
 	if err != nil {
 		return err
 	}
+	gaps := scorer.NewGaps()
+	defer report.Gaps(a.cmd.ErrOrStderr(), file.Name(), gaps)
 	var log fraud.Log
 	write := func(table *fraud.Table) error {
 		if err := batch.ScoreTable(a.cmd.Context(), table); err != nil {
 			return err
 		}
+		gaps.Add(batch.Rows())
 		for i := range table.N {
 			var id string
-			if isLog {
+			if file.isLog() {
 				id = log.At(i).ID
 			}
 			if err := out.Write(id, batch.Result(i)); err != nil {
@@ -79,7 +81,7 @@ func (a *app) score(service *scoring.Service, file *dataset.File, isLog, explain
 		return out.Flush()
 	}
 
-	if isLog {
+	if file.isLog() {
 		replayed, data, err := a.replayFor(scorer, file, false)
 		if err != nil {
 			return err

@@ -77,7 +77,7 @@ func (a *app) start(s config.Scorer) (*scoring.Scorer, config.Problems) {
 }
 
 // service starts the scorers side by side. If any fails, it stops the others and
-// returns every problem.
+// returns every problem, as [config.Problems].
 func (a *app) service(scorers []config.Scorer) (*scoring.Service, error) {
 	started, problems := make([]*scoring.Scorer, len(scorers)), make([]config.Problems, len(scorers))
 	var starting sync.WaitGroup
@@ -89,14 +89,12 @@ func (a *app) service(scorers []config.Scorer) (*scoring.Service, error) {
 		Scorers: slices.DeleteFunc(started, func(s *scoring.Scorer) bool { return s == nil }),
 		Default: a.Policy.Scorer, Mode: a.Policy.Mode, OnFailure: a.Policy.OnFailure,
 	}
-	if all := slices.Concat(problems...); len(all) > 0 {
-		return nil, errors.Join(all, service.Close())
+	if err := slices.Concat(problems...).Err(); err != nil {
+		return nil, errors.Join(err, service.Close())
 	}
 	return service, nil
 }
 
-// policyService starts only the policy's scorer, which is all that a file needs.
-func (a *app) policyService() (*scoring.Service, error) {
-	i := slices.IndexFunc(a.Scorers, func(s config.Scorer) bool { return s.Name == a.Policy.Scorer })
-	return a.service(a.Scorers[i : i+1])
+func (a *app) policyScorer() config.Scorer {
+	return a.Scorers[slices.IndexFunc(a.Scorers, func(s config.Scorer) bool { return s.Name == a.Policy.Scorer })]
 }

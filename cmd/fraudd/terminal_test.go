@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 )
@@ -60,5 +61,37 @@ func TestScoreAnswersWhileItsInputIsStillOpen(t *testing.T) {
 	}
 	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
 		t.Errorf("after Ctrl-C: %v", cmd.ProcessState)
+	}
+}
+
+func TestAClosedPipeDoesNotCostTheModel(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "cards.csv", cards(500, 1))
+	write(t, dir, "secret.hcl", `plugin "limit" {
+		command = ["limit"]
+		env     = { TOKEN = "secret" }
+	}`)
+	cmd := exec.CommandContext(t.Context(), "fraudd", "train", "cards.csv", "-c", "secret.hcl", "--out", "m", "--set", "epochs=1")
+	cmd.Dir = dir
+	must(cmd.StdoutPipe()).Close()
+	_ = cmd.Run() // it dies of SIGPIPE
+	if mode := must(os.Stat(filepath.Join(dir, "m/fraudd.hcl"))).Mode(); mode != 0o600 {
+		t.Errorf("a config with a plugin's variables has the mode %v", mode)
+	}
+}
+
+func TestAnInterruptEndsACommandThatIsStuckOnAPipe(t *testing.T) {
+	cmd := exec.CommandContext(t.Context(), "fraudd", "simulate")
+	out := must(cmd.StdoutPipe())
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	must(out.Read(make([]byte, 1)))
+	time.Sleep(200 * time.Millisecond) // for the pipe to fill
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != 130 {
+		t.Errorf("got %v", cmd.ProcessState)
 	}
 }

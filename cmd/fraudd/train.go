@@ -1,11 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -43,6 +46,7 @@ func newTrain() *cobra.Command {
 	var f trainFlags
 	s := newSettings(cmd).withData()
 	s.list("keep", "data.keep", "use `COL,...` as inputs even if they look like ids, constants or leaks")
+	s.list("text", "data.text", "read `COL,...` as categories even if they look like numbers")
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the `DIR` to write to")
 	flags.BoolVar(&f.force, "force", false, "replace a model that is already in DIR")
@@ -55,6 +59,9 @@ func newTrain() *cobra.Command {
 	f.period.add(flags, "use")
 	cmd.RunE = s.runs(func(a *app, args []string) error {
 		if err := f.resolve(a); err != nil {
+			return err
+		}
+		if err := s.checkNoneDropped(filepath.Join(f.out, configName)); err != nil {
 			return err
 		}
 		return a.train(args[0], &f)
@@ -73,7 +80,7 @@ func (f *trainFlags) resolve(a *app) (err error) {
 	if err := checkLegitWeight(f.LegitWeight); err != nil {
 		return err
 	}
-	f.Keep = a.Data.Keep
+	f.Keep, f.Ignored = a.Data.Keep, a.Data.Ignore
 	f.Period, err = f.period.in(a.Data.Timezone)
 	return err
 }
@@ -81,6 +88,22 @@ func (f *trainFlags) resolve(a *app) (err error) {
 func checkLegitWeight(w float64) error {
 	if !(w >= 1e-6 && w <= 1e6) {
 		return fmt.Errorf("--legit-weight: %v is not from 0.000001 to 1000000; give the real number of legitimate rows over the number in DATA", w)
+	}
+	return nil
+}
+
+// checkNoneDropped refuses to write the one scorer of --plugin over the config that
+// it was chosen from, if that has others.
+func (s *settings) checkNoneDropped(target string) error {
+	read, readErr := os.Stat(s.File)
+	written, writtenErr := os.Stat(target)
+	if s.Only == "" || readErr != nil || writtenErr != nil || !os.SameFile(read, written) {
+		return nil //nolint:nilerr // without both files, one cannot replace the other
+	}
+	whole := *s
+	whole.Only, whole.Set = "", nil
+	if cfg, _ := whole.load(); cfg != nil && slices.ContainsFunc(cfg.Scorers, func(scorer config.Scorer) bool { return scorer.Name != s.Only }) {
+		return fmt.Errorf("--plugin would leave %s without its other scorers; train them all, or choose another --out", target)
 	}
 	return nil
 }
@@ -116,6 +139,7 @@ func (a *app) train(path string, f *trainFlags) error {
 	}
 
 	var files []modeldir.File
+	var results bytes.Buffer // printed last, so that a closed pipe cannot cost the models
 	summary := training.NewSummary(plan)
 	for _, t := range trainees {
 		outcome, err := a.fit(plan, t)
@@ -129,7 +153,7 @@ func (a *app) train(path string, f *trainFlags) error {
 		files = append(files, modeldir.File{Name: t.fileName(), Data: file})
 		t.Model = filepath.Join(dir, t.fileName())
 		summary.Add(t.Name, outcome)
-		if err := report.Outcome(a.cmd.OutOrStdout(), t.Name, outcome); err != nil {
+		if err := report.Outcome(&results, t.Name, outcome); err != nil {
 			return err
 		}
 	}
@@ -137,11 +161,17 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
-	files = append(files, modeldir.File{Name: metricsName, Data: append(metrics, '\n')}, modeldir.File{Name: configName, Data: a.Marshal(dir)})
+	mayHoldSecrets := slices.ContainsFunc(a.Plugins, func(p config.Plugin) bool { return len(p.Env) > 0 })
+	files = append(files,
+		modeldir.File{Name: metricsName, Data: append(metrics, '\n')},
+		modeldir.File{Name: configName, Data: a.Marshal(dir), Private: mayHoldSecrets})
 	if err := a.cmd.Context().Err(); err != nil {
 		return err
 	}
 	if err := modeldir.Save(f.out, files); err != nil {
+		return err
+	}
+	if _, err := results.WriteTo(a.cmd.OutOrStdout()); err != nil {
 		return err
 	}
 	a.cmd.PrintErrf("\nwrote %s; serve, score and eval take -c %s\n", f.out, filepath.Join(f.out, configName))
@@ -182,10 +212,10 @@ func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
 	}
 	defer file.Close()
 	var data training.Data
-	switch isLog, err := a.isLog(file); {
+	switch err := a.recognise(file); {
 	case err != nil:
 		return nil, err
-	case isLog:
+	case file.isLog():
 		if _, data, err = a.replay(file, true); err != nil {
 			return nil, err
 		}

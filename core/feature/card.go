@@ -88,3 +88,9 @@ func Card() []string {
 	}
 	return names
 }
+
+// OptionalFields names the fields of a payment that it may lack, and that the
+// features would then be the worse for.
+func OptionalFields() []string {
+	return []string{"merchant", "category", "country", "home_country", "lat", "lon", "card_present", "device", "account_opened"}
+}

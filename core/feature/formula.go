@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"strings"
 
 	"github.com/fraudd/fraudd/core/fraud"
 )
@@ -50,7 +51,7 @@ func international(tx *fraud.Transaction, r *readings) float64 {
 	case tx.Country == "":
 		return math.NaN()
 	case tx.HomeCountry != "":
-		return flag(tx.Country != tx.HomeCountry)
+		return flag(!strings.EqualFold(tx.Country, tx.HomeCountry))
 	case r[inAnyCountry] > 0:
 		return flag(r[inThisCountry] < r[inAnyCountry]/2)
 	}

@@ -2,6 +2,7 @@ package feature
 
 import (
 	"math"
+	"strings"
 	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -72,7 +73,7 @@ func (f field) text(tx *fraud.Transaction) string {
 	case category:
 		return tx.Category
 	case country:
-		return tx.Country
+		return strings.ToUpper(tx.Country)
 	case device:
 		return tx.Device
 	default:

@@ -3,6 +3,7 @@ package scoring
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -22,9 +23,12 @@ type Batch struct {
 
 	// givenAs holds, for each input, the field that the caller gave it as.
 	givenAs []*Field
-	rows    fraud.Rows
-	scores  fraud.Scores
-	reasons [][]Reason
+	// given counts those inputs, and hasValue says that any row has a value for any.
+	given    int
+	hasValue bool
+	rows     fraud.Rows
+	scores   fraud.Scores
+	reasons  [][]Reason
 }
 
 // Result is the answer for one row. It is valid until its batch is used again.
@@ -38,12 +42,13 @@ type Result struct {
 	Stage string
 	// Reasons is empty unless the request asked for them.
 	Reasons []Reason
-	// Missing names the inputs that training always had and this row lacks.
-	Missing []string
 }
 
 // Classes names the probabilities of each result.
 func (b *Batch) Classes() fraud.Classes { return b.scorer.Classes }
+
+// Rows returns the rows as the scorer sees them.
+func (b *Batch) Rows() fraud.Rows { return b.rows }
 
 // Len counts the rows.
 func (b *Batch) Len() int { return b.rows.N }
@@ -58,6 +63,7 @@ func (b *Batch) Field(name string) (*Field, error) {
 		switch earlier := b.givenAs[s]; earlier {
 		case nil:
 			b.givenAs[s] = f
+			b.given++
 		case f:
 			return nil, fmt.Errorf("%q is given twice", f.Name)
 		default:
@@ -70,10 +76,11 @@ func (b *Batch) Field(name string) (*Field, error) {
 // AddRow appends a row with every value missing, for the Set methods to fill.
 func (b *Batch) AddRow() error {
 	blank := b.scorer.blank
-	cost := max(blank.Width+blank.TextWidth, 1)
+	cost := blank.Width + blank.TextWidth
 	if b.explain {
 		cost *= len(b.scorer.slots) + 1
 	}
+	cost += valuesPerName * (len(b.scorer.Classes) + len(b.scorer.slots) - b.given)
 	if most := min(max(MaxValues/cost, 1), MaxRows); b.rows.N == most {
 		return fmt.Errorf("%w: send at most %d rows at a time", ErrTooLarge, most)
 	}
@@ -86,6 +93,7 @@ func (b *Batch) AddRow() error {
 // SetNumber gives the last row a number. A field of text takes its digits.
 func (b *Batch) SetNumber(f *Field, x float64) error {
 	if !f.Text {
+		b.hasValue = b.hasValue || !math.IsNaN(x)
 		return b.scorer.putNumber(b.rows, b.rows.N-1, f, fraud.Narrow(x))
 	}
 	return b.SetText(f, strconv.AppendFloat(nil, x, 'f', -1, 64))
@@ -95,7 +103,9 @@ func (b *Batch) SetNumber(f *Field, x float64) error {
 // numbers takes only a yes or no.
 func (b *Batch) SetText(f *Field, text []byte) error {
 	if f.Text {
-		b.scorer.putText(b.rows, b.rows.N-1, f, string(spelling.Text(text)))
+		text = spelling.Text(text)
+		b.hasValue = b.hasValue || len(text) > 0 && len(f.slots) > 0
+		b.scorer.putText(b.rows, b.rows.N-1, f, string(text))
 		return nil
 	}
 	if x, ok := spelling.Flag(text); ok {
@@ -106,8 +116,8 @@ func (b *Batch) SetText(f *Field, text []byte) error {
 
 // Score scores the rows that were added.
 func (b *Batch) Score(ctx context.Context) error {
-	if len(b.givenAs) > 0 && !slices.ContainsFunc(b.givenAs, func(f *Field) bool { return f != nil }) {
-		return fmt.Errorf("the request gives no input; the inputs are %s", b.scorer.inputList())
+	if b.rows.N > 0 && len(b.givenAs) > 0 && !b.hasValue {
+		return fmt.Errorf("the request gives no input a value; the inputs are %s", b.scorer.inputList())
 	}
 	return b.score(ctx)
 }
@@ -147,12 +157,17 @@ func (b *Batch) Result(i int) Result {
 	if b.explain {
 		r.Reasons = b.reasons[i]
 	}
+	return r
+}
+
+// Missing names the inputs that training always had and row i lacks.
+func (b *Batch) Missing(i int) (names []string) {
 	for s := range b.scorer.slots {
 		if slot := &b.scorer.slots[s]; !slot.Optional && slot.isMissing(b.rows, i) {
-			r.Missing = append(r.Missing, slot.Name)
+			names = append(names, slot.Name)
 		}
 	}
-	return r
+	return names
 }
 
 // Release ends the use of the batch and of its results.
@@ -160,7 +175,7 @@ func (b *Batch) Release() {
 	const worthKeeping = 1 << 16 // values; one huge request must not pin its memory
 	if cap(b.rows.Numbers)+cap(b.rows.Texts) <= worthKeeping {
 		clear(b.givenAs)
-		b.reasons = nil
+		b.given, b.hasValue, b.reasons = 0, false, nil
 		b.scorer.batches.Put(b)
 	}
 }

@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"fmt"
+	"math"
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
@@ -33,6 +34,9 @@ func (e *Encoder) rawField(source feature.Source) *Field {
 
 func (e *Encoder) putNumber(rows fraud.Rows, row int, f *Field, x float32) error {
 	if f.source != nil && (x < f.source.Min || x > f.source.Max) {
+		if f.source.Max == math.MaxFloat32 {
+			return fmt.Errorf("%q is %v; it must be %v or more", f.Name, x, f.source.Min)
+		}
 		return fmt.Errorf("%q is %v; it must be from %v to %v", f.Name, x, f.source.Min, f.source.Max)
 	}
 	for i, s := range f.slots {

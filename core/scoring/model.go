@@ -52,6 +52,8 @@ type LogOrigin struct {
 	// Chosen holds the rows that were split, and Learned those that shaped the model.
 	Chosen  Period `json:"chosen"`
 	Learned Period `json:"learned"`
+	// Fields names the optional fields of a payment that the log had.
+	Fields []string `json:"fields,omitempty"`
 	// LabelDelay is in nanoseconds when stored.
 	LabelDelay time.Duration `json:"label_delay"`
 }

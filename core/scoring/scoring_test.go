@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -47,7 +48,7 @@ func TestCategoriesAreOneHot(t *testing.T) {
 		t.Errorf("columns %q, want %q", got, want)
 	}
 	rows, err := scoring.NewEncoder(schema).Encode(&fraud.Table{N: 3, Columns: []fraud.Column{
-		words("channel", "web", "", "shop"), numbers(" AMOUNT", 1, nan, 3), words("country", "FR", "", "JP"), numbers("extra", 7, 7, 7),
+		words("channel", "web", "", "shop"), numbers(" AMOUNT", 1, nan, 3), words("country", "fr", "", "JP"), numbers("extra", 7, 7, 7),
 	}})
 	want := []float32{
 		0, 1, 1, 0, 1,
@@ -148,11 +149,36 @@ func TestModesDecideDifferently(t *testing.T) {
 	}
 }
 
-func TestMissingNamesOnlyWhatTrainingAlwaysHad(t *testing.T) {
+func TestGapsAreOnlyWhatTrainingAlwaysHadOrNeverSaw(t *testing.T) {
 	service, _ := scoringtest.Service()
-	got, err := scoreOne(t, service, scoring.Request{}, map[string]float64{"risk": 0.25})
-	if err != nil || !slices.Equal(got.Missing, []string{"amount"}) {
-		t.Errorf("got %q, %v", got.Missing, err)
+	batch, _ := service.Begin(scoring.Request{})
+	defer batch.Release()
+	err := batch.ScoreTable(t.Context(), &fraud.Table{N: 3, Columns: []fraud.Column{
+		numbers("risk", 0, 0, 0), numbers("amount", nan, 1, nan), words("country", "", "JP", "de"),
+	}})
+	if err != nil || !slices.Equal(batch.Missing(0), []string{"amount"}) || batch.Missing(1) != nil {
+		t.Errorf("got %q and %q, %v", batch.Missing(0), batch.Missing(1), err)
+	}
+	gaps := service.Scorers[0].NewGaps()
+	gaps.Add(batch.Rows())
+	if diff := cmp.Diff([]scoring.Gap{{Input: "amount", Missing: 2}, {Input: "country", Unknown: 1}}, gaps.Found()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAbsentInputsCountTowardsTheLimit(t *testing.T) {
+	schema := scoring.Schema{Classes: fraud.TwoClasses()}
+	for i := range 200 {
+		schema.Inputs = append(schema.Inputs, scoring.Input{Name: strconv.Itoa(i)})
+	}
+	service, _ := scoringtest.Service()
+	service.Scorers[0] = scoring.NewScorer("sum", &scoringtest.Sum{Schema: schema}, nil)
+	batch, err := service.Begin(scoring.Request{})
+	for err == nil {
+		err = batch.AddRow()
+	}
+	if want := scoring.MaxValues / (200 + 16*202); !errors.Is(err, scoring.ErrTooLarge) || batch.Len() != want {
+		t.Errorf("got %v after %d rows, want %d", err, batch.Len(), want)
 	}
 }
 
@@ -181,6 +207,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		`unknown input "zzz"; the inputs are risk, amount`: {values: map[string]float64{"zzz": 1}},
 		`"risk" is given twice`:                            {values: map[string]float64{"risk": 1, "RISK": 1}},
 		`the request gives no input`:                       {values: map[string]float64{"label": 1}},
+		`gives no input a value`:                           {values: map[string]float64{"risk": math.NaN()}},
+		`"count_1h" is -1; it must be 0 or more`:           {scoring.Request{Scorer: "card"}, map[string]float64{"count_1h": -1}},
 		`both give "hour_sin"`:                             {scoring.Request{Scorer: "card"}, map[string]float64{"hour": 1, "hour_sin": 1}},
 		`"day_of_week" is 7; it must be from 0 to 6`:       {scoring.Request{Scorer: "card"}, map[string]float64{"day_of_week": 7}},
 	} {

@@ -16,8 +16,10 @@ import (
 const (
 	MaxRows = 100_000
 	// MaxValues bounds rows times columns, once categories are spread out and, for
-	// reasons, each row is repeated for each input.
-	MaxValues = 32 << 20
+	// reasons, each row is repeated for each input. It bounds the reply too, where the
+	// name of a class or of an absent input counts as valuesPerName.
+	MaxValues     = 32 << 20
+	valuesPerName = 16
 )
 
 // ErrTooLarge marks a request that is past a limit.

@@ -1,13 +1,19 @@
 package scoring
 
-import "github.com/fraudd/fraudd/core/fraud"
+import (
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/name"
+)
 
 // slot is where one input lands in a scorer's rows.
 type slot struct {
 	Input
 	// at is its first column: among the texts for text, else among the numbers.
 	at int
-	// words gives each word of a category its offset from at.
+	// words gives each word of a category its offset from at. It also has them in
+	// lower case, for when no word is spelt exactly so.
 	words map[string]int
 }
 
@@ -21,6 +27,9 @@ func newSlots(inputs []Input) []slot {
 			continue
 		}
 		slots[i] = slot{Input: in, at: numbers, words: make(map[string]int, len(in.Vocabulary))}
+		for offset, word := range slices.Backward(in.Vocabulary) {
+			slots[i].words[name.Fold(word)] = offset
+		}
 		for offset, word := range in.Vocabulary {
 			slots[i].words[word] = offset
 		}
@@ -38,7 +47,11 @@ func (s *slot) putText(rows fraud.Rows, row int, text string) {
 	}
 	columns := rows.Row(row)[s.at:][:len(s.Vocabulary)]
 	clear(columns)
-	if offset, known := s.words[text]; known {
+	offset, known := s.words[text]
+	if !known {
+		offset, known = s.words[name.Fold(text)]
+	}
+	if known {
 		columns[offset] = 1
 	} else if text == "" {
 		for i := range columns {
@@ -60,7 +73,7 @@ func (s *slot) isMissing(rows fraud.Rows, row int) bool {
 	if s.Text {
 		return rows.Text(row, s.at) == ""
 	}
-	return fraud.IsMissing(rows.At(row, s.at))
+	return fraud.IsMissing(rows.Numbers[row*rows.Width+s.at])
 }
 
 // text reads back what putText wrote. A word outside the vocabulary is lost.

@@ -10,12 +10,16 @@ import (
 
 // Text returns text without padding, with plain spaces and composed accents, or
 // nothing if it marks a missing value. NA and None are kept: Namibia is a country,
-// and none is a category. The result may share text's memory.
+// and none is a category. A code that has been through a column of floats is mended:
+// 5411.0 is 5411. The result may share text's memory.
 func Text(text []byte) []byte {
 	text = bytes.TrimSpace(bytes.TrimRight(text, "\x00"))
 	switch string(text) {
 	case "null", "NULL", "NaN", "nan", "N/A", "n/a", "#N/A", "<NA>", `\N`:
 		return nil
+	}
+	if whole, ok := bytes.CutSuffix(text, []byte(".0")); ok && len(whole) > 0 && len(bytes.TrimLeft(whole, "0123456789")) == 0 {
+		return whole
 	}
 	if noBreakSpace := []byte("\u00a0"); bytes.Contains(text, noBreakSpace) {
 		text = bytes.ReplaceAll(text, noBreakSpace, []byte(" "))

@@ -28,6 +28,8 @@ type History struct {
 	// Accounts numbers each row's account.
 	Accounts   []int
 	LabelDelay time.Duration
+	// Fields names those of [feature.OptionalFields] that the log has.
+	Fields []string
 }
 
 // FromLog replays a log into features. If some of its payments have no label, the

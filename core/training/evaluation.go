@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
+	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -17,6 +19,8 @@ type Evaluation struct {
 	digest digest
 	scores fraud.Scores
 	labels fraud.Labels
+	// Gaps covers all rows that were added.
+	Gaps *scoring.Gaps
 }
 
 // NewEvaluation returns an evaluation with no rows yet.
@@ -24,6 +28,7 @@ func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
 	return &Evaluation{
 		scorer: scorer,
 		digest: newDigest(),
+		Gaps:   scorer.NewGaps(),
 		scores: fraud.Scores{Classes: len(scorer.Classes)},
 		labels: fraud.Labels{Classes: scorer.Classes},
 	}
@@ -40,6 +45,7 @@ func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 		return err
 	}
 	labels := recode(table.Labels, e.labels.Classes).Of
+	e.Gaps.Add(rows)
 	e.digest.add(rows, labels)
 	e.scores.P, e.labels.Of = append(e.scores.P, scores.P...), append(e.labels.Of, labels...)
 	return nil
@@ -134,12 +140,12 @@ func (e *Evaluation) unseen(rows []int, scope Scope) ([]int, error) {
 	if rows = slices.DeleteFunc(rows, func(row int) bool { return learned[row] }); len(rows) > 0 {
 		return rows, nil
 	}
-	remedy := "evaluate on other data"
-	if scope.History != nil {
-		remedy += ", or on other days with --from and --until"
+	switch {
+	case len(s.Test) > 0 && origin.Refit:
+		return nil, errors.New("the model was refitted on all of these rows; evaluate on other data, or see the test figures in its metrics.json")
+	case origin.Log == nil:
+		return nil, errors.New("the model was trained on this data with no test rows; evaluate on other data")
 	}
-	if len(s.Test) > 0 {
-		remedy += ", or see the test figures in the model's metrics.json"
-	}
-	return nil, errors.New("the model was trained on this data, and none of these rows was kept from it; " + remedy)
+	next := origin.Log.Learned.Until.Add(origin.Log.LabelDelay).UTC().Format(time.RFC3339)
+	return nil, fmt.Errorf("the model was trained on this log, and none of these are test rows; evaluate on other data, or on later rows with --from %s", next)
 }

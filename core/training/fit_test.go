@@ -110,7 +110,7 @@ func TestAPeriodLeavesOutTheRowsThatWereLearned(t *testing.T) {
 		t.Errorf("got %+v, %v", got, err)
 	}
 	_, err = evaluate(t, outcome.Model, data, scoring.Period{})
-	wantError(t, err, "--from and --until")
+	wantError(t, err, "--from 2025-02-26T22:48:01Z")
 }
 
 func TestRefitLearnsFromAllRowsAfterTesting(t *testing.T) {
@@ -122,7 +122,7 @@ func TestRefitLearnsFromAllRowsAfterTesting(t *testing.T) {
 		t.Error("a refit must change the tensors and not the test figures", diff)
 	}
 	_, err := evaluate(t, refit.Model, data, scoring.Period{})
-	wantError(t, err, "none of these rows was kept from it")
+	wantError(t, err, "refitted on all of these rows")
 }
 
 func TestOtherClassesTrainAPlainClassifier(t *testing.T) {

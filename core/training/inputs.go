@@ -23,9 +23,9 @@ type Omission struct {
 // chooseInputs makes an input of each column that is fit to be one or is named in
 // keep, judging by the given rows alone. The inputs are sorted by name, so that the
 // order of a file's columns does not change the model.
-func chooseInputs(table *fraud.Table, rows []int, keep []string) ([]scoring.Input, []Omission, error) {
+func chooseInputs(columns []fraud.Column, labels *fraud.Labels, rows []int, keep []string) ([]scoring.Input, []Omission, error) {
 	var names []string
-	for _, column := range table.Columns {
+	for _, column := range columns {
 		names = append(names, column.Name)
 	}
 	kept := make([]bool, len(names))
@@ -39,16 +39,24 @@ func chooseInputs(table *fraud.Table, rows []int, keep []string) ([]scoring.Inpu
 
 	var inputs []scoring.Input
 	var omitted []Omission
-	for i, column := range table.Columns {
+	for i, column := range columns {
 		why := ""
 		if !kept[i] {
-			why = objection(column, rows, table.Labels)
+			why = objection(column, rows, labels)
 		}
-		if why == "" {
-			inputs = append(inputs, inputOf(column, rows))
-		} else {
+		if why != "" {
 			omitted = append(omitted, Omission{Column: column.Name, Why: why})
+			continue
 		}
+		input := inputOf(column, rows)
+		if column.Text != nil && len(input.Vocabulary) == 0 {
+			if kept[i] {
+				return nil, nil, fmt.Errorf("--keep: %q has nothing to learn from: no value occurs twice, apart from card numbers, which a model never holds", column.Name)
+			}
+			omitted = append(omitted, Omission{Column: column.Name, Why: isMostlyUnique})
+			continue
+		}
+		inputs = append(inputs, input)
 	}
 	if len(inputs) == 0 {
 		return nil, nil, nothingLeft(omitted)
@@ -97,17 +105,14 @@ func countWords(text *fraud.Text, rows []int) map[string]int {
 // mostWords bounds the columns that one category becomes.
 const mostWords = 100
 
-// vocabulary returns the commonest words that recur, never none. A card number
-// stays out even of a kept column, since the model's file would show it.
+// vocabulary returns the commonest words that recur. A card number stays out
+// even of a kept column, since the model's file would show it.
 func vocabulary(counts map[string]int) []string {
 	var words []string
 	for word, n := range counts {
 		if n > 1 && !fraud.IsCardNumber(word) {
 			words = append(words, word)
 		}
-	}
-	if len(words) == 0 {
-		return []string{""}
 	}
 	slices.SortFunc(words, func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	return words[:min(len(words), mostWords)]

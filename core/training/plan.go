@@ -22,6 +22,8 @@ type Options struct {
 	Period scoring.Period
 	// Keep names columns that become inputs even if they look unfit.
 	Keep []string
+	// Ignored names the columns that were not even read.
+	Ignored []string
 }
 
 // Plan is data made ready for any number of trainers.
@@ -32,6 +34,9 @@ type Plan struct {
 	Rows   fraud.Rows
 	Labels *fraud.Labels
 	Split  Split
+	// FewReviews says that the rows labelled review were too few to learn from, and
+	// count as legitimate.
+	FewReviews bool
 
 	history *History
 	origin  scoring.Origin
@@ -49,18 +54,15 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	}
 	switch {
 	case data.History != nil:
-		p.origin.Log = &scoring.LogOrigin{Chosen: opts.Period, LabelDelay: data.History.LabelDelay}
+		p.origin.Log = &scoring.LogOrigin{Chosen: opts.Period, LabelDelay: data.History.LabelDelay, Fields: data.History.Fields}
 	case !opts.Period.IsZero():
 		return nil, ErrNoTimes
 	}
 	var err error
-	if p.Split, err = split(p.Labels, p.history, &p.origin); err != nil {
+	if err := p.divide(); err != nil {
 		return nil, err
 	}
-	if err := p.checkClasses(); err != nil {
-		return nil, err
-	}
-	if err := p.chooseSchema(data.Table, opts.Keep); err != nil {
+	if err := p.chooseSchema(data.Table.Columns, opts); err != nil {
 		return nil, err
 	}
 	if p.Rows, err = scoring.NewEncoder(p.Schema).Encode(data.Table); err != nil {
@@ -78,17 +80,32 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	return p, nil
 }
 
+// divide splits the rows, and sees that every class can be learned.
+func (p *Plan) divide() (err error) {
+	if p.Split, err = split(p.Labels, p.history, &p.origin); err != nil {
+		return err
+	}
+	if slices.Equal(p.Labels.Classes, fraud.ThreeClasses()) && countClasses(p.Split.Train, p.Labels)[review] < fewestOfClass {
+		p.Labels, p.FewReviews = recode(p.Labels, fraud.TwoClasses()), true
+		return p.divide()
+	}
+	return p.checkClasses()
+}
+
 // chooseSchema screens a table's columns. A log's were declared, and all count.
-func (p *Plan) chooseSchema(table *fraud.Table, keep []string) (err error) {
+func (p *Plan) chooseSchema(columns []fraud.Column, opts Options) (err error) {
 	p.Schema.Classes = p.Labels.Classes
 	if p.history != nil {
-		for _, column := range table.Columns {
+		if len(opts.Keep) > 0 {
+			return errors.New("--keep is for a table; a log takes more inputs with --map features.NAME=COL")
+		}
+		for _, column := range columns {
 			p.Schema.Inputs = append(p.Schema.Inputs, inputOf(column, p.Split.Train))
 		}
 		return nil
 	}
-	p.Schema.Inputs, p.Omitted, err = chooseInputs(table, p.Split.Train, keep)
-	p.Schema.Unused = []string{p.Labels.Column}
+	p.Schema.Inputs, p.Omitted, err = chooseInputs(columns, p.Labels, p.Split.Train, opts.Keep)
+	p.Schema.Unused = append([]string{p.Labels.Column}, opts.Ignored...)
 	for _, o := range p.Omitted {
 		p.Schema.Unused = append(p.Schema.Unused, o.Column)
 	}

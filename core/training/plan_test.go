@@ -94,6 +94,9 @@ func TestUnfitColumnsAreLeftOut(t *testing.T) {
 	addText(data, "pan", func(i int) string { return []string{"4111111111111111", "5555555555554444"}[i%2] })
 	addText(data, "contact", func(i int) string { return fmt.Sprint(i%3, "@example.com") })
 	addText(data, "reason", func(i int) string { return []string{"", "stolen"}[label[i]] })
+	addNumbers(data, "ref", func(i int) float32 { return float32(3*i + i%2) })
+	addNumbers(data, "account_number", func(i int) float32 { return float32(i * 7 % 100) })
+	addText(data, "day", func(i int) string { return fmt.Sprintf("2025-01-%02d", 1+i%28) })
 	// These only look suspect.
 	addNumbers(data, "has_id", func(i int) float32 { return float32(i % 2) })
 	addNumbers(data, "paid", func(i int) float32 { return float32(i * 7 % 100) })
@@ -105,6 +108,7 @@ func TestUnfitColumnsAreLeftOut(t *testing.T) {
 		{"n", "is an id"}, {"customerId", "is an id"}, {"version", "is constant"}, {"empty", "is constant"},
 		{"scenario", "gives the label away"}, {"refunded", "gives the label away"}, {"note", "is text that is mostly unique"},
 		{"pan", "holds card numbers"}, {"contact", "holds email addresses"}, {"reason", "gives the label away"},
+		{"ref", "is an id"}, {"account_number", "is an id"}, {"day", "holds dates"},
 	}
 	if diff := cmp.Diff(want, plan.Omitted); diff != "" {
 		t.Error(diff)
@@ -119,13 +123,15 @@ func TestUnfitColumnsAreLeftOut(t *testing.T) {
 	}
 
 	keep := defaults
-	keep.Keep = []string{"SCENARIO", "pan"}
-	plan = prepare(t, training.Data{Table: data}, keep)
-	if columns := plan.Schema.Layout().Numbers; !slices.Contains(columns, "scenario") || slices.Contains(columns, "pan=4111111111111111") {
+	keep.Keep = []string{"SCENARIO"}
+	if columns := prepare(t, training.Data{Table: data}, keep).Schema.Layout().Numbers; !slices.Contains(columns, "scenario") {
 		t.Errorf("with --keep the columns are %q", columns)
 	}
-	keep.Keep = []string{"scenaro"}
+	keep.Keep = []string{"pan"}
 	_, err := training.Prepare(training.Data{Table: data}, keep)
+	wantError(t, err, "card numbers, which a model never holds")
+	keep.Keep = []string{"scenaro"}
+	_, err = training.Prepare(training.Data{Table: data}, keep)
 	wantError(t, err, `did you mean "scenario"?`)
 }
 
@@ -138,6 +144,20 @@ func TestTooFewOfAClassIsRefused(t *testing.T) {
 	data.Labels.Of[0], data.Labels.Of[1] = 1, 1
 	_, err = training.Prepare(training.Data{Table: data}, defaults)
 	wantError(t, err, `too few rows are "fraudulent": 2 in all`)
+}
+
+func TestAStrayReviewLabelDoesNotStopTraining(t *testing.T) {
+	data := training.Data{Table: table(1000, 1)}
+	labels := data.Table.Labels
+	for i := range labels.Of {
+		labels.Of[i] *= 2
+	}
+	labels.Classes, labels.Of[0], labels.Of[1] = fraud.ThreeClasses(), 1, 1
+	outcome := fit(t, data, defaults)
+	verdict, err := evaluate(t, outcome.Model, data, scoring.Period{})
+	if !prepare(t, data, defaults).FewReviews || len(outcome.Model.Classes) != 2 || err != nil || !cmp.Equal(verdict.Report, outcome.Test) {
+		t.Errorf("the classes are %q, and evaluating gives %+v, %v", outcome.Model.Classes, verdict, err)
+	}
 }
 
 func TestUnlabelledPaymentsSettleAfterTheDelay(t *testing.T) {

@@ -14,13 +14,16 @@ const (
 	isID           = "is an id"
 	isMostlyUnique = "is text that is mostly unique"
 	holdsCards     = "holds card numbers"
+	holdsDates     = "holds dates"
 	holdsEmails    = "holds email addresses"
 	givesAway      = "gives the label away"
 )
 
 var (
-	idName = regexp.MustCompile(`(?i:^unnamed|^_*(index|idx|row|row_?(num|no|number)|index_level_\d+)_*$|(^|[^a-z])id$)|[a-z](Id|ID)$`)
-	email  = regexp.MustCompile(`[^\s@]@[^\s@]+\.[A-Za-z]{2}`)
+	idName = regexp.MustCompile(`(?i:^unnamed|^_*(index|idx|row|index_level_\d+)_*$|(^|[^a-z])id$|` +
+		`(row|account|acct|card|customer|order|invoice|phone|transaction|txn)[_ ]?(no|num|number)$)|[a-z](Id|ID)$`)
+	date  = regexp.MustCompile(`^(\d{4}[-/]\d\d?[-/]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4})($|[ T])`)
+	email = regexp.MustCompile(`[^\s@]@[^\s@]+\.[A-Za-z]{2}`)
 )
 
 // objection says why a column would make a bad input, or returns "".
@@ -42,14 +45,14 @@ func objection(column fraud.Column, rows []int, labels *fraud.Labels) string {
 	return ""
 }
 
-// countsRows reports whether x goes up by one from each row to the next.
+// countsRows reports whether x is whole numbers that rise from each row to the next.
 func countsRows(x []float32) bool {
-	for i := range x {
-		if x[i] != x[0]+float32(i) {
+	for i := 1; i < len(x); i++ {
+		if !(x[i] > x[i-1]) {
 			return false
 		}
 	}
-	return true
+	return manyWholeNumbers(x)
 }
 
 // manyWholeNumbers tells an id from a flag or a small code with a like name, such
@@ -111,12 +114,15 @@ func numberGivesAway(x []float32, rows []int, labels *fraud.Labels) bool {
 
 func textObjection(text *fraud.Text, rows []int, labels *fraud.Labels) string {
 	counts := countWords(text, rows)
-	var cards, emails int
+	var cards, emails, dates int
 	for word, n := range counts {
-		if fraud.IsCardNumber(word) {
+		switch {
+		case fraud.IsCardNumber(word):
 			cards += n
-		} else if email.MatchString(word) {
+		case email.MatchString(word):
 			emails += n
+		case date.MatchString(word):
+			dates += n
 		}
 	}
 	given := len(rows) - counts[""]
@@ -125,6 +131,8 @@ func textObjection(text *fraud.Text, rows []int, labels *fraud.Labels) string {
 		return holdsCards
 	case emails > 0:
 		return holdsEmails
+	case dates*2 > given: // as categories, they would never come again
+		return holdsDates
 	case len(counts) == 1:
 		return isConstant
 	case textGivesAway(text, rows, labels, len(counts)):
