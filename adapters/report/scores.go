@@ -1,7 +1,6 @@
 package report
 
 import (
-	"encoding/csv"
 	"fmt"
 	"io"
 	"strconv"
@@ -16,80 +15,97 @@ type ScoreColumns struct {
 	ID, Reasons bool
 }
 
-// Scores writes one CSV row for each scored row.
+// Scores writes one CSV row for each scored row. Nearly all of that is numbers, which
+// it appends itself, since package csv would allocate each and search it for quotes.
 type Scores struct {
-	csv     *csv.Writer
+	w       io.Writer
 	columns ScoreColumns
-	record  []string
+	pending []byte
+	// cells remembers how the few decisions and stages are written.
+	cells map[string]string
 }
 
 // NewScores starts a file of scores. Its header goes out with the first Flush.
-func NewScores(w io.Writer, classes fraud.Classes, columns ScoreColumns) (*Scores, error) {
+func NewScores(w io.Writer, classes fraud.Classes, columns ScoreColumns) *Scores {
 	var header []string
 	if columns.ID {
 		header = append(header, "id")
 	}
 	header = append(header, "score", "decision", "stage")
 	for _, class := range classes {
-		header = append(header, "p_"+class)
+		header = append(header, cell("p_"+class))
 	}
 	if columns.Reasons {
 		header = append(header, "reasons")
 	}
-	s := &Scores{csv: csv.NewWriter(w), columns: columns}
-	return s, s.csv.Write(header)
+	return &Scores{w: w, columns: columns, pending: []byte(strings.Join(header, ",") + "\n"), cells: make(map[string]string)}
 }
 
 // Write adds a row.
 func (s *Scores) Write(id string, r scoring.Result) error {
-	record := s.record[:0]
+	b := s.pending
 	if s.columns.ID {
-		record = append(record, inert(id))
+		b = append(append(b, cell(id)...), ',')
 	}
-	score := number(r.Score)
-	record = append(record, score, inert(string(r.Decision)), r.Stage)
+	from := len(b)
+	b = appendNumber(b, r.Score)
+	score := b[from:]
+	for _, word := range [...]string{string(r.Decision), r.Stage} {
+		written, known := s.cells[word]
+		if !known {
+			written = cell(word)
+			s.cells[word] = written
+		}
+		b = append(append(b, ','), written...)
+	}
 	for _, p := range r.Probabilities {
-		if p == r.Score {
-			record = append(record, score)
+		if b = append(b, ','); p == r.Score {
+			b = append(b, score...)
 		} else {
-			record = append(record, number(p))
+			b = appendNumber(b, p)
 		}
 	}
 	if s.columns.Reasons {
-		record = append(record, inert(reasonList(r.Reasons)))
+		b = append(append(b, ','), cell(reasonList(r.Reasons))...)
 	}
-	s.record = record
-	return s.csv.Write(record)
+	if s.pending = append(b, '\n'); len(s.pending) < 1<<18 {
+		return nil
+	}
+	return s.Flush()
 }
 
 // Flush writes out all rows so far.
 func (s *Scores) Flush() error {
-	s.csv.Flush()
-	return s.csv.Error()
+	_, err := s.w.Write(s.pending)
+	s.pending = s.pending[:0]
+	return err
 }
 
-// number gives the fewest digits that read back as the same float32.
-func number(x float32) string { return strconv.FormatFloat(float64(x), 'g', -1, 32) }
+// appendNumber gives the fewest digits that read back as the same float32.
+func appendNumber(b []byte, x float32) []byte { return strconv.AppendFloat(b, float64(x), 'g', -1, 32) }
 
 func reasonList(reasons []scoring.Reason) string {
 	parts := make([]string, len(reasons))
 	for i, reason := range reasons {
 		value := reason.Text
 		if !fraud.IsMissing(reason.Number) {
-			value = number(reason.Number)
+			value = string(appendNumber(nil, reason.Number))
 		}
 		parts[i] = fmt.Sprintf("%s=%s (%+.2f)", reason.Input, value, reason.Effect)
 	}
 	return strings.Join(parts, " | ")
 }
 
-// inert puts an apostrophe before text that a spreadsheet would run as a formula.
-func inert(text string) string {
-	if text == "" || !strings.ContainsRune("=+-@\t\r", rune(text[0])) {
-		return text
+// cell quotes text where CSV needs that, and puts an apostrophe before text that a
+// spreadsheet would run as a formula.
+func cell(text string) string {
+	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+		if _, err := strconv.ParseFloat(text, 64); err != nil {
+			text = "'" + text
+		}
 	}
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		return text
+	if strings.ContainsAny(text, ",\"\r\n") {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
-	return "'" + text
+	return text
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"bufio"
-
 	"github.com/spf13/cobra"
 
 	"github.com/fraudd/fraudd/adapters/config"
@@ -57,10 +55,7 @@ func (a *app) score(service *scoring.Service, file *source, explain bool) error 
 	}
 	defer batch.Release()
 	stdout := a.cmd.OutOrStdout()
-	out, err := report.NewScores(bufio.NewWriterSize(stdout, 1<<16), scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain})
-	if err != nil {
-		return err
-	}
+	out := report.NewScores(stdout, scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain})
 	gaps := scorer.NewGaps()
 	defer report.Gaps(a.cmd.ErrOrStderr(), file.Name(), gaps)
 	var log fraud.Log

@@ -16,24 +16,37 @@ type Gap struct {
 
 // Gaps adds up, over the batches of a file, what a reply would list for each row.
 type Gaps struct {
-	encoder *Encoder
-	bySlot  []Gap
+	slots []slot
+	// missing counts by column of numbers, since that is the quickest way through
+	// the rows. ofText has the counts of the inputs that are given as text.
+	missing []int
+	ofText  map[*slot]*Gap
 }
 
 // NewGaps returns a count that starts at nothing.
-func (e *Encoder) NewGaps() *Gaps { return &Gaps{encoder: e, bySlot: make([]Gap, len(e.slots))} }
+func (e *Encoder) NewGaps() *Gaps {
+	g := &Gaps{slots: e.slots, missing: make([]int, e.blank.Width), ofText: make(map[*slot]*Gap)}
+	for i := range e.slots {
+		if s := &e.slots[i]; s.takesText() {
+			g.ofText[s] = new(Gap)
+		}
+	}
+	return g
+}
 
 // Add counts the gaps in encoded rows.
 func (g *Gaps) Add(rows fraud.Rows) {
-	for row := range rows.N {
-		for i := range g.encoder.slots {
-			switch s := &g.encoder.slots[i]; {
-			case s.isMissing(rows, row):
-				if !s.Optional {
-					g.bySlot[i].Missing++
-				}
-			case len(s.Vocabulary) > 0 && !slices.Contains(rows.Row(row)[s.at:][:len(s.Vocabulary)], 1):
-				g.bySlot[i].Unknown++
+	for at, x := range rows.Numbers {
+		if fraud.IsMissing(x) {
+			g.missing[at%rows.Width]++
+		}
+	}
+	for s, gap := range g.ofText {
+		for row := range rows.N {
+			if s.isMissing(rows, row) {
+				gap.Missing++
+			} else if !s.Text && !slices.Contains(rows.Row(row)[s.at:][:len(s.Vocabulary)], 1) {
+				gap.Unknown++
 			}
 		}
 	}
@@ -42,9 +55,18 @@ func (g *Gaps) Add(rows fraud.Rows) {
 // Found returns the inputs that had gaps.
 func (g *Gaps) Found() []Gap {
 	var found []Gap
-	for i, gap := range g.bySlot {
+	for i := range g.slots {
+		s, gap := &g.slots[i], Gap{}
+		if s.takesText() {
+			gap = *g.ofText[s]
+		} else {
+			gap.Missing = g.missing[s.at]
+		}
+		if s.Optional {
+			gap.Missing = 0
+		}
 		if gap != (Gap{}) {
-			gap.Input = g.encoder.slots[i].Name
+			gap.Input = s.Name
 			found = append(found, gap)
 		}
 	}
