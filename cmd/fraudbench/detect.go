@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -21,19 +21,18 @@ type seedRange struct{ first, count uint64 }
 type task struct {
 	title, file string
 	read        dataset.Options
-	// flags are the settings that differ from the defaults.
-	flags []string
 	// byAccuracy is for the sets whose published figures are accuracies.
 	byAccuracy bool
 }
 
 var tasks = []task{
 	{title: "ULB subset, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1"}},
+	{title: "ULB subset without `Time`, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1", Ignore: []string{"Time"}}},
 	{title: "EEG Eye State, accuracy", file: "eeg-eye-state.csv.gz", read: dataset.Options{Label: "eyeDetection", Positive: "1"}, byAccuracy: true},
 	{title: "Seizure against the rest, accuracy", file: "seizure.csv.gz", read: dataset.Options{Label: "y", Positive: "1"}, byAccuracy: true},
 }
 
-func (l *lab) detect(ctx context.Context, seeds seedRange) error {
+func (l *lab) detect(ctx context.Context, seeds seedRange, only string) error {
 	if l.data == "" {
 		return errors.New("name the folder of the public data sets with --data or FRAUDD_DATA")
 	}
@@ -43,6 +42,9 @@ func (l *lab) detect(ctx context.Context, seeds seedRange) error {
 	fmt.Printf("Mean ± standard deviation on the test rows of splits %d to %d.\n\n", seeds.first, seeds.first+seeds.count-1)
 	fmt.Println("| Data | KestrelNet | Its parameters | XGBoost, tuned | XGBoost, defaults |\n|---|---|---|---|---|")
 	for _, t := range tasks {
+		if !strings.Contains(t.title, only) {
+			continue
+		}
 		var ours, tuned, plain []float64
 		var parameters int
 		for seed := seeds.first; seed < seeds.first+seeds.count; seed++ {
@@ -76,9 +78,10 @@ func spread(values []float64) string {
 func (l *lab) train(ctx context.Context, t task, seed uint64) (*training.Summary, error) {
 	args := []string{
 		"train", filepath.Join(l.data, t.file), "--label", t.read.Label, "--positive", t.read.Positive,
+		"--ignore", strings.Join(t.read.Ignore, ","),
 		"--plugin", "kestrel", "--seed", fmt.Sprint(seed), "--out", l.path("model"), "--force",
 	}
-	if _, err := output(command(ctx, l.fraudd, slices.Concat(args, t.flags)...)); err != nil {
+	if _, err := output(command(ctx, l.fraudd, args...)); err != nil {
 		return nil, err
 	}
 	metrics, err := os.ReadFile(l.path("model/metrics.json"))

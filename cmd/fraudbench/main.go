@@ -46,15 +46,17 @@ func newRoot() *cobra.Command {
 	speed.Flags().DurationVar(&l.duration, "duration", 3*time.Second, "how long to time each side of each row")
 
 	var seeds seedRange
+	var only string
 	detect := &cobra.Command{
 		Use:     "detect",
 		Short:   "Measure detection on the public data sets",
 		Example: "  go run ./cmd/fraudbench detect --first-seed 1",
 		Args:    cobra.NoArgs,
-		RunE:    l.runs(func(ctx context.Context) error { return l.detect(ctx, seeds) }),
+		RunE:    l.runs(func(ctx context.Context) error { return l.detect(ctx, seeds, only) }),
 	}
 	detect.Flags().Uint64Var(&seeds.first, "first-seed", 1001, "the seed of the first split; tune on others than the default")
 	detect.Flags().Uint64Var(&seeds.count, "splits", 10, "how many splits to average over")
+	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
 	root.AddCommand(speed, detect)
 	return root
