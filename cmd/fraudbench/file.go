@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -32,13 +33,13 @@ func (l *lab) file(ctx context.Context, _ *subject) error {
 	if err != nil {
 		return err
 	}
-	ours, err := timeScoring(func() *exec.Cmd { return command(ctx, l.fraudd, "score", big, "-c", l.path("ulb/fraudd.hcl")) })
+	ours, err := l.timeScoring(func() *exec.Cmd { return command(ctx, l.fraudd, "score", big, "-c", l.path("ulb/fraudd.hcl")) })
 	if err != nil {
 		return err
 	}
 	fastest, theirs := "", math.Inf(1)
 	for _, reader := range []string{"Polars", "pyarrow"} {
-		took, err := timeScoring(func() *exec.Cmd { return l.peer(ctx, "score_file.py", reader, big) })
+		took, err := l.timeScoring(func() *exec.Cmd { return l.peer(ctx, "score_file.py", reader, big) })
 		if err != nil {
 			return err
 		}
@@ -74,17 +75,24 @@ func resample(from, to string, rows int) (int, error) {
 }
 
 // timeScoring returns the best time of a program that must print a line for each row.
-func timeScoring(program func() *exec.Cmd) (float64, error) {
+func (l *lab) timeScoring(program func() *exec.Cmd) (float64, error) {
 	best := math.Inf(1)
 	for range rounds {
-		start := time.Now()
-		out, err := output(program())
+		scores, err := os.Create(l.path("scores.csv"))
 		if err != nil {
 			return 0, err
 		}
+		cmd := program()
+		cmd.Stdout, cmd.Stderr = scores, os.Stderr
+		start := time.Now()
+		err = cmd.Run()
 		best = min(best, time.Since(start).Seconds())
-		if lines := bytes.Count(out, []byte("\n")); lines != wholeULB+1 {
-			return 0, fmt.Errorf("%s wrote %d lines", program(), lines)
+		written, readErr := os.ReadFile(scores.Name())
+		if err := errors.Join(err, readErr, scores.Close()); err != nil {
+			return 0, fmt.Errorf("%s: %w", cmd, err)
+		}
+		if lines := bytes.Count(written, []byte("\n")); lines != wholeULB+1 {
+			return 0, fmt.Errorf("%s wrote %d lines", cmd, lines)
 		}
 	}
 	return best, nil

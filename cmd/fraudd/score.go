@@ -1,12 +1,17 @@
 package main
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/core/training"
 )
 
 func newScore() *cobra.Command {
@@ -48,47 +53,70 @@ func (a *app) withScoredFile(path string, use func(service *scoring.Service, fil
 }
 
 func (a *app) score(service *scoring.Service, file *source, explain bool) error {
-	scorer := service.Scorers[0]
-	batch, err := service.Begin(scoring.Request{Explain: explain})
-	if err != nil {
-		return err
+	scorer, stdout := service.Scorers[0], a.cmd.OutOrStdout()
+	w := &scoreWriter{
+		out:  report.NewScores(stdout, scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain}),
+		gaps: scorer.NewGaps(),
 	}
-	defer batch.Release()
-	stdout := a.cmd.OutOrStdout()
-	out := report.NewScores(stdout, scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain})
-	gaps := scorer.NewGaps()
-	defer report.Gaps(a.cmd.ErrOrStderr(), file.Name(), gaps)
-	var log fraud.Log
-	write := func(table *fraud.Table) error {
-		if err := batch.ScoreTable(a.cmd.Context(), table); err != nil {
+	var err error
+	for i := range w.batches {
+		if w.batches[i], err = service.Begin(scoring.Request{Explain: explain}); err != nil {
 			return err
 		}
-		gaps.Add(batch.Rows())
-		for i := range table.N {
-			var id string
-			if file.isLog() {
-				id = log.At(i).ID
-			}
-			if err := out.Write(id, batch.Result(i)); err != nil {
-				return err
-			}
-		}
-		return out.Flush()
 	}
+	add := func(table *fraud.Table) error { return w.add(a.cmd.Context(), table) }
 
 	if file.isLog() {
-		replayed, data, err := a.replayFor(scorer, file, false)
-		if err != nil {
-			return err
+		var data training.Data
+		if w.log, data, err = a.replayFor(scorer, file, false); err == nil {
+			err = add(data.Table)
 		}
-		log = replayed
-		return write(data.Table)
+	} else {
+		stop := func() {}
+		if !report.IsTerminal(stdout) { // a bar would cut through the rows
+			stop = a.watch(file, "scoring")
+		}
+		err = a.stream(scorer, file, nil, add)
+		stop()
 	}
-	if !report.IsTerminal(stdout) { // a bar would cut through the rows
-		defer a.watch(file, "scoring")()
-	}
-	if err := a.stream(scorer, file, nil, write); err != nil {
+	if err := cmp.Or(err, w.writing.Wait()); err != nil {
 		return err
 	}
-	return out.Flush()
+	report.Gaps(a.cmd.ErrOrStderr(), file.Name(), w.gaps)
+	return w.out.Flush()
+}
+
+// scoreWriter writes out one batch while it scores the next.
+type scoreWriter struct {
+	out  *report.Scores
+	gaps *scoring.Gaps
+	// log gives the rows their ids, and is nil for a table.
+	log fraud.Log
+
+	batches [2]*scoring.Batch
+	writing errgroup.Group
+}
+
+func (w *scoreWriter) add(ctx context.Context, table *fraud.Table) error {
+	batch := w.batches[0]
+	if err := cmp.Or(batch.ScoreTable(ctx, table), w.writing.Wait()); err != nil {
+		return err
+	}
+	w.batches[0], w.batches[1] = w.batches[1], batch
+	w.writing.Go(func() error { return w.write(batch) })
+	return nil
+}
+
+func (w *scoreWriter) write(batch *scoring.Batch) error {
+	w.gaps.Add(batch.Rows())
+	for i := range batch.Len() {
+		var id string
+		if w.log != nil {
+			id = w.log.At(i).ID
+		}
+		if err := w.out.Write(id, batch.Result(i)); err != nil {
+			return err
+		}
+	}
+	return w.out.Flush()
 }
