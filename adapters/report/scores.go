@@ -68,7 +68,8 @@ func (s *Scores) Write(id string, r scoring.Result) error {
 	if s.columns.Reasons {
 		b = append(append(b, ','), cell(reasonList(r.Reasons))...)
 	}
-	if s.pending = append(b, '\n'); len(s.pending) < 1<<18 {
+	b = append(b, '\n')
+	if s.pending = b; len(b) < 1<<18 {
 		return nil
 	}
 	return s.Flush()

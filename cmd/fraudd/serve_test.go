@@ -5,11 +5,14 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -78,13 +81,13 @@ func (d *daemon) post(t *testing.T, body string) (int, reply) {
 
 func (d *daemon) children(t *testing.T) []int {
 	t.Helper()
-	if _, err := exec.LookPath("ps"); err != nil {
-		t.Skip("there is no ps to list processes with")
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lists processes in /proc")
 	}
 	var pids []int
-	for line := range strings.Lines(string(runIn(t, "", "ps", "-A", "-o", "pid=", "-o", "ppid="))) {
-		if ids := strings.Fields(line); ids[1] == strconv.Itoa(d.Process.Pid) {
-			pids = append(pids, must(strconv.Atoi(ids[0])))
+	for _, path := range must(filepath.Glob("/proc/[0-9]*/status")) {
+		if status, _ := os.ReadFile(path); bytes.Contains(status, fmt.Appendf(nil, "\nPPid:\t%d\n", d.Process.Pid)) {
+			pids = append(pids, must(strconv.Atoi(filepath.Base(filepath.Dir(path)))))
 		}
 	}
 	return pids

@@ -7,18 +7,18 @@ dependencies:
   - fastapi
   - grpcio
   - httptools
-  - mypy
+  - mypy=1.20
   - numpy
   - onnx
-  - onnxruntime=*=*cpu
+  - onnxruntime=1.24.*=*cpu
   - orjson
-  - polars
+  - polars=1.44
   - protobuf
-  - pyarrow
-  - pytorch-cpu
-  - ruff
+  - pyarrow=24
+  - pytorch-cpu=2.10
+  - ruff=0.16
   - safetensors
   - scikit-learn
   - uvicorn
   - uvloop
-  - xgboost=*=cpu*
+  - xgboost=3.4.*=cpu*
