@@ -22,6 +22,10 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    rules:
+      # avo is made to be dot-imported, so that a generator reads like assembly.
+      - path: kernel/asm/
+        text: dot.imports
 
 formatters:
   enable:
