@@ -12,6 +12,7 @@ dependencies:
   - onnx
   - onnxruntime=1.24.*=*cpu
   - orjson
+  - pandas
   - polars=1.44
   - protobuf
   - pyarrow=24
