@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/classifier/classifiertest"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
 func TestDefaultNetworkHas1059Parameters(t *testing.T) {
-	fit := train(t, brief(), clusters(30, 14, 3))
+	fit := classifiertest.Train(t, brief(), classifiertest.Clusters(30, 14, 3))
 	var got []string
 	for _, tensor := range fit.Tensors {
 		got = append(got, fmt.Sprint(tensor.Name, tensor.Shape))
@@ -64,12 +65,12 @@ func rebuild(tensors []sdk.Tensor, row []float32) []float64 {
 }
 
 func TestTensorsRebuildTheNetwork(t *testing.T) {
-	job := clusters(120, 14, 3)
+	job := classifiertest.Clusters(120, 14, 3)
 	for i := 0; i < 120; i += 3 {
 		job.Train.Rows.Row(i)[5] = fraud.Missing()
 	}
-	fit := train(t, brief(), job)
-	scores := score(t, fit, job.Train.Rows)
+	fit := classifiertest.Train(t, brief(), job)
+	scores := classifiertest.Score(t, kestrel.New(), fit, job.Train.Rows)
 	for i := range scores.Len() {
 		for class, want := range rebuild(fit.Tensors, job.Train.Rows.Row(i)) {
 			if got := scores.Row(i)[class]; !(math.Abs(float64(got)/want-1) < 1e-4) {
@@ -95,7 +96,7 @@ func TestLoadRefusesTensorsThatDoNotFit(t *testing.T) {
 		`"dense2.weight" holds a number`: func(f *sdk.Fit) { f.Tensors[weight2].Floats[9] = fraud.Missing() },
 		`could overflow`:                 func(f *sdk.Fit) { f.Tensors[weight1].Floats[0] = 1e38 },
 	} {
-		fit := train(t, brief(), clusters(30, 4, 3))
+		fit := classifiertest.Train(t, brief(), classifiertest.Clusters(30, 4, 3))
 		spoil(&fit)
 		if err := kestrel.New().Load(fit); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)

@@ -5,10 +5,9 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 
-	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/classifier/classifiertest"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
@@ -24,9 +23,9 @@ func TestLearnsInAnyShape(t *testing.T) {
 		{120, 2548, 6, []int{32, 16}},
 	} {
 		t.Run(fmt.Sprint(c), func(t *testing.T) {
-			net, job := brief(), clusters(c.rows, c.inputs, c.classes)
+			net, job := brief(), classifiertest.Clusters(c.rows, c.inputs, c.classes)
 			net.Hidden = c.hidden
-			if got := accuracy(t, train(t, net, job), job.Validation); got < 0.9 {
+			if got := classifiertest.Accuracy(t, kestrel.New(), classifiertest.Train(t, net, job), job.Validation); got < 0.9 {
 				t.Errorf("the accuracy is %v", got)
 			}
 		})
@@ -34,45 +33,22 @@ func TestLearnsInAnyShape(t *testing.T) {
 }
 
 func TestLearnsFromThirtyRows(t *testing.T) {
-	job, unseen := clusters(30, 6, 2), clusters(400, 6, 2).Validation
+	job, unseen := classifiertest.Clusters(30, 6, 2), classifiertest.Clusters(400, 6, 2).Validation
 	for name, validation := range map[string]sdk.Examples{
 		"with validation rows": job.Validation,
 		"with none":            {},
 		"with one class":       {Rows: job.Validation.Rows.Slice(0, 1), Labels: job.Validation.Labels[:1]},
 	} {
 		job.Validation = validation
-		if got := accuracy(t, train(t, kestrel.New(), job), unseen); got < 0.95 {
+		if got := classifiertest.Accuracy(t, kestrel.New(), classifiertest.Train(t, kestrel.New(), job), unseen); got < 0.95 {
 			t.Errorf("%s: the accuracy is %v", name, got)
 		}
 	}
 }
 
-// The class is whether two inputs have the same sign, which no line separates.
-func TestLearnsAmongAwkwardColumns(t *testing.T) {
-	extremes := []float32{math.MaxFloat32, -math.MaxFloat32, fraud.Missing()}
-	job := newJob(1500, 6, 2, func(random *rand.Rand, i int, row []float32) int {
-		a, b := float32(random.NormFloat64()), float32(random.NormFloat64())
-		copy(row, []float32{1e6 + 1e3*a, 1e-9 * b, 42, fraud.Missing(), 0, extremes[i%3]})
-		if i%50 == 0 {
-			row[0], row[4] = extremes[i%3], 1
-		}
-		if a*b > 0 {
-			return 1
-		}
-		return 0
-	})
-	fit := train(t, brief(), job)
-	if got := accuracy(t, fit, job.Validation); got < 0.9 {
-		t.Errorf("the accuracy is %v", got)
-	}
-	for _, x := range extremes {
-		score(t, fit, sdk.Rows{N: 1, Width: 6, Numbers: slices.Repeat([]float32{x}, 6)})
-	}
-}
-
 // guesswork is a job with nothing to learn but its rows by heart.
 func guesswork() sdk.Job {
-	return newJob(200, 10, 2, func(random *rand.Rand, i int, row []float32) int {
+	return classifiertest.NewJob(200, 10, 2, func(random *rand.Rand, i int, row []float32) int {
 		for j := range row {
 			row[j] = random.Float32()
 		}
@@ -81,7 +57,7 @@ func guesswork() sdk.Job {
 }
 
 func meanLoss(t *testing.T, fit sdk.Fit, examples sdk.Examples) float64 {
-	scores, sum := score(t, fit, examples.Rows), 0.0
+	scores, sum := classifiertest.Score(t, kestrel.New(), fit, examples.Rows), 0.0
 	for i, label := range examples.Labels {
 		sum -= math.Log(float64(scores.Row(i)[label]))
 	}
@@ -113,27 +89,7 @@ func TestDoesNotOverfitWithoutValidationRows(t *testing.T) {
 	job := guesswork()
 	unseen := job.Validation
 	job.Validation = sdk.Examples{}
-	if got := meanLoss(t, train(t, kestrel.New(), job), unseen); got > 1.1*math.Ln2 {
+	if got := meanLoss(t, classifiertest.Train(t, kestrel.New(), job), unseen); got > 1.1*math.Ln2 {
 		t.Errorf("the loss on unseen rows is %v, and a coin's is %v", got, math.Ln2)
-	}
-}
-
-func TestSeedDecidesTheFit(t *testing.T) {
-	weights := func(seed uint64) []float32 {
-		job := clusters(100, 5, 2)
-		job.Seed = seed
-		return train(t, brief(), job).Tensors[3].Floats
-	}
-	if first := weights(1); !slices.Equal(first, weights(1)) || slices.Equal(first, weights(2)) {
-		t.Error("the weights should be the same for one seed, and differ for two")
-	}
-}
-
-func TestDivergenceNamesTheRemedy(t *testing.T) {
-	net := brief()
-	net.LearningRate = 1e4
-	_, err := net.Train(t.Context(), clusters(300, 5, 2), func(sdk.Progress) {})
-	if err == nil || !strings.Contains(err.Error(), "diverged") || !strings.Contains(err.Error(), "lower learning_rate") {
-		t.Errorf("got %v", err)
 	}
 }

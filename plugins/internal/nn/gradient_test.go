@@ -8,6 +8,7 @@ import (
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
+	"github.com/fraudd/fraudd/plugins/internal/nn/nntest"
 )
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(3, 4)) }
@@ -16,24 +17,6 @@ func randomMatrix(random *rand.Rand, rows, cols int) nn.Matrix {
 	m := kernel.NewMatrix(rows, cols)
 	nn.NewNoise(rows, cols, random).Add(m, 1)
 	return m
-}
-
-// checkGradient compares gradient with the slope of loss along each element of x.
-func checkGradient(t *testing.T, name string, x nn.Matrix, gradient []float32, loss func() float64) {
-	t.Helper()
-	const h = 1e-3
-	for k, got := range gradient {
-		element := &x.Row(k / x.Cols())[k%x.Cols()]
-		at := *element
-		*element = at + h
-		above := loss()
-		*element = at - h
-		below := loss()
-		*element = at
-		if want := (above - below) / (2 * h); !(math.Abs(float64(got)-want) <= 2e-4+0.01*math.Abs(want)) {
-			t.Errorf("%s, element %d: the gradient is %v, and the slope %v", name, k, got, want)
-		}
-	}
 }
 
 func TestGradientsMatchFiniteDifferences(t *testing.T) {
@@ -56,9 +39,9 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			dx := kernel.NewMatrix(len(labels), inputs)
 			net[0].InputGradient(dx, dys[0].Slice(0, len(labels)))
 
-			checkGradient(t, "x", x, dx.Floats(), loss)
+			nntest.CheckGradient(t, "x", x, dx.Floats(), loss)
 			for i, p := range net.Params() {
-				checkGradient(t, fmt.Sprint("parameter ", i), p.Value, p.Grad.Floats(), loss)
+				nntest.CheckGradient(t, fmt.Sprint("parameter ", i), p.Value, p.Grad.Floats(), loss)
 			}
 		})
 	}

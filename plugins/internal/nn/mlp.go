@@ -29,13 +29,7 @@ func (net MLP) Params() []Param {
 }
 
 // Size counts the weights and biases.
-func (net MLP) Size() int {
-	size := 0
-	for _, p := range net.Params() {
-		size += p.Value.Rows() * p.Value.Cols()
-	}
-	return size
-}
+func (net MLP) Size() int { return Size(net.Params()) }
 
 // Outputs holds a matrix for each layer of an [MLP]: its outputs or their gradients.
 type Outputs []Matrix

@@ -20,6 +20,15 @@ func NewParam(rows, cols int, decays bool) Param {
 	return Param{Value: kernel.NewMatrix(rows, cols), Grad: kernel.NewMatrix(rows, cols), Decays: decays}
 }
 
+// Size counts the values in params.
+func Size(params []Param) int {
+	size := 0
+	for _, p := range params {
+		size += p.Value.Rows() * p.Value.Cols()
+	}
+	return size
+}
+
 // Copy sets the values of one set of parameters to those of another.
 func Copy(to, from []Param) {
 	for i, p := range to {

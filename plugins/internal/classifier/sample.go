@@ -1,14 +1,14 @@
-package kestrel
+package classifier
 
-import "github.com/fraudd/fraudd/plugins/sdk"
+import "github.com/fraudd/fraudd/core/fraud"
 
 // sample is some of a job's examples, in an order of its own.
 type sample struct {
-	of    sdk.Examples
+	of    fraud.Examples
 	order []int32
 }
 
-func whole(examples sdk.Examples) sample {
+func whole(examples fraud.Examples) sample {
 	order := make([]int32, examples.Rows.N)
 	for i := range order {
 		order[i] = int32(i)

@@ -1,4 +1,4 @@
-package kestrel
+package classifier
 
 import (
 	"context"
@@ -7,24 +7,25 @@ import (
 	"math"
 	"slices"
 
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/internal/nn"
-	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
-// Train fits a network to the job's training rows.
+// Train fits a network to the job's training rows. It calls build for networks of
+// zeros, and the recipe must be valid.
 //
 // No one strength of regularisation suits both a few hundred frauds and a million
 // rows. So a run starts tightly restrained, loosens from epoch to epoch, and keeps
 // the weights of the epoch with the lowest validation loss.
-func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {
+func Train(ctx context.Context, recipe Recipe, build func(inputs, classes int) Network, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
 	if len(job.Layout.Numbers) == 0 {
-		return sdk.Fit{}, errors.New("there are no inputs to learn from; keep at least one column besides the label")
+		return fraud.Fit{}, errors.New("there are no inputs to learn from; keep at least one column besides the label")
 	}
 	classes := len(job.Layout.Classes)
-	t := training{Settings: n.Settings, job: job, scaler: nn.FitScaler(job.Train.Rows), report: report}
+	t := training{Recipe: recipe, build: build, job: job, scaler: nn.FitScaler(job.Train.Rows), report: report}
 	t.scaler.ShowTellingGaps(job.Train, classes)
 	if t.Epochs == 0 {
-		t.Epochs, t.stopsEarly = suitableEpochs(job.Train.Rows.N, t.newModel().layers.Size()), true
+		t.Epochs, t.stopsEarly = suitableEpochs(job.Train.Rows.N, nn.MLP(t.newModel().network.Layers()).Size()), true
 	}
 	t.progress.Steps = t.Epochs
 
@@ -36,42 +37,43 @@ func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress))
 		most, rest := train.holdOut(classes)
 		_, best, err := t.run(ctx, most, rest, last)
 		if err != nil {
-			return sdk.Fit{}, err
+			return fraud.Fit{}, err
 		}
 		validation, last = sample{}, best
 	}
 	m, _, err := t.run(ctx, train, validation, last)
 	if err != nil {
-		return sdk.Fit{}, err
+		return fraud.Fit{}, err
 	}
 	return m.fit(), nil
 }
 
 // suitableEpochs keeps a training to some seconds, unless the rows are so many
 // that the fewest epochs take longer.
-func suitableEpochs(rows, parameters int) int {
+func suitableEpochs(rows, weights int) int {
 	const (
 		fewest, most = 16, 1500
 		visits       = 16_000_000     // rows × epochs
-		work         = 60_000_000_000 // rows × epochs × parameters
+		work         = 60_000_000_000 // rows × epochs × weights of the dense layers
 	)
-	return min(max(min(visits, work/parameters)/rows, fewest), most)
+	return min(max(min(visits, work/weights)/rows, fewest), most)
 }
 
 // training is one call of Train.
 type training struct {
-	Settings
-	job        sdk.Job
+	Recipe
+	build      func(inputs, classes int) Network
+	job        fraud.Job
 	scaler     nn.Scaler
 	stopsEarly bool
 
-	report   func(sdk.Progress)
-	progress sdk.Progress
+	report   func(fraud.Progress)
+	progress fraud.Progress
 }
 
 func (t *training) newModel() *model {
 	layout := t.job.Layout
-	return &model{layout, t.scaler, nn.NewMLP(len(layout.Numbers), t.Hidden, len(layout.Classes))}
+	return &model{layout, t.scaler, t.build(len(layout.Numbers), len(layout.Classes))}
 }
 
 // looseness goes from 0 to 1 as the epochs pass. It rises fastest at first, since a
@@ -107,7 +109,7 @@ func (t *training) run(ctx context.Context, train, validation sample, last int) 
 
 		if validationLoss <= lowest {
 			lowest, bestEpoch = validationLoss, epoch
-			nn.Copy(best.layers.Params(), l.averaged.layers.Params())
+			nn.Copy(best.network.Params(), l.averaged.network.Params())
 		}
 		if t.stopsEarly && validationLoss > worse*lowest && t.looseness(float64(epoch)) > t.looseness(float64(bestEpoch))+patience {
 			break

@@ -1,4 +1,4 @@
-package kestrel
+package classifier
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
+	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
 )
 
 // learner is a network in training, with all the memory that its steps need.
@@ -21,37 +22,37 @@ type learner struct {
 	noise          nn.Noise
 	steps          int
 
-	raw    []float32
-	labels []int32
-	pass   *pass
-	dys    nn.Outputs
+	raw                    []float32
+	labels                 []int32
+	dLogits                nn.Matrix
+	livePass, averagedPass *pass
 }
 
 func newLearner(t *training, rows sample) *learner {
 	random := rand.New(rand.NewPCG(t.job.Seed, 0))
 	batch, inputs := min(t.BatchSize, rows.len()), len(t.job.Layout.Numbers)
 	live, averaged := t.newModel(), t.newModel()
-	for _, layer := range live.layers {
-		layer.Randomize(random)
-	}
+	live.network.Randomize(random)
 	// Starting from the classes' shares saves the steps that learn how rare fraud is.
-	bias := live.layers[len(live.layers)-1].B.Value.Row(0)
+	layers := live.network.Layers()
+	bias := layers[len(layers)-1].B.Value.Row(0)
 	for class, size := range rows.count(len(bias)) {
 		bias[class] = float32(math.Log(float64(size) / float64(rows.len())))
 	}
 	return &learner{
-		training:  t,
-		rows:      rows,
-		random:    random,
-		live:      live,
-		averaged:  averaged,
-		optimiser: nn.NewAdamW(live.layers.Params()),
-		average:   nn.Average{Mean: averaged.layers.Params(), Of: live.layers.Params()},
-		noise:     nn.NewNoise(batch, inputs, random),
-		raw:       make([]float32, batch*inputs),
-		labels:    make([]int32, batch),
-		pass:      live.newPass(batch),
-		dys:       live.layers.NewOutputs(batch),
+		training:     t,
+		rows:         rows,
+		random:       random,
+		live:         live,
+		averaged:     averaged,
+		optimiser:    nn.NewAdamW(live.network.Params()),
+		average:      nn.Average{Mean: averaged.network.Params(), Of: live.network.Params()},
+		noise:        nn.NewNoise(batch, inputs, random),
+		raw:          make([]float32, batch*inputs),
+		labels:       make([]int32, batch),
+		dLogits:      kernel.NewMatrix(batch, len(bias)),
+		livePass:     live.newPass(batch),
+		averagedPass: averaged.newPass(batch),
 	}
 }
 
@@ -72,18 +73,20 @@ func (l *learner) epoch(ctx context.Context, epoch int) (float64, error) {
 		restraint := nn.Geometric(1, loosest, l.looseness(float64(epoch-1)+float64(i)/float64(batches)))
 		sum += l.step(l.rows.slice(i*n/batches, (i+1)*n/batches), restraint)
 	}
+	l.averaged.network.Refresh()
 	return sum / float64(batches), nil
 }
 
 func (l *learner) step(batch sample, restraint float64) (loss float64) {
 	raw, labels := batch.gather(l.raw, l.labels)
-	x := l.live.inputs(l.pass, raw)
+	x := l.live.inputs(l.livePass, raw)
 	l.noise.Add(x, restraint*l.InputNoise)
 	l.noise.Drop(x, restraint*l.InputDropout)
 
-	logits := l.live.layers.Forward(l.pass.ys, x)
-	loss = l.pass.softmax.Loss(l.dys.Last(batch.len()), logits, labels)
-	l.live.layers.Backward(l.dys, l.pass.ys, x)
+	l.live.network.Refresh()
+	dLogits := l.dLogits.Slice(0, batch.len())
+	loss = l.livePass.softmax.Loss(dLogits, l.livePass.Forward(x), labels)
+	l.livePass.Backward(dLogits, x)
 
 	l.steps++
 	l.optimiser.Step(l.LearningRate*nn.Warmup(l.steps), restraint*l.WeightDecay)
@@ -96,7 +99,8 @@ func (l *learner) judge(rows sample) float64 {
 	var sum float64
 	for from := 0; from < rows.len(); from += len(l.labels) {
 		raw, labels := rows.slice(from, min(from+len(l.labels), rows.len())).gather(l.raw, l.labels)
-		sum += float64(len(labels)) * l.pass.softmax.Loss(l.dys.Last(len(labels)), l.averaged.logits(l.pass, raw), labels)
+		logits := l.averaged.logits(l.averagedPass, raw)
+		sum += float64(len(labels)) * l.averagedPass.softmax.Loss(l.dLogits.Slice(0, len(labels)), logits, labels)
 	}
 	return sum / float64(rows.len())
 }

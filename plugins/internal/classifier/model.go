@@ -1,32 +1,31 @@
-package kestrel
+package classifier
 
 import (
 	"math"
-	"slices"
 
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
-	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
-// model is p = softmax(layers(scaler(x))).
+// model is p = softmax(network(scaler(x))).
 type model struct {
-	layout sdk.Layout
-	scaler nn.Scaler
-	layers nn.MLP
+	layout  fraud.Layout
+	scaler  nn.Scaler
+	network Network
 }
 
 // pass is the memory in which one goroutine runs a model.
 type pass struct {
+	Pass
 	x       nn.Matrix
-	ys      nn.Outputs
 	softmax nn.Softmax
 }
 
 func (m *model) newPass(rows int) *pass {
 	return &pass{
+		Pass:    m.network.NewPass(rows),
 		x:       kernel.NewMatrix(rows, len(m.layout.Numbers)),
-		ys:      m.layers.NewOutputs(rows),
 		softmax: nn.NewSoftmax(rows, len(m.layout.Classes)),
 	}
 }
@@ -40,7 +39,7 @@ func (m *model) inputs(p *pass, raw []float32) nn.Matrix {
 
 // logits runs raw rows through all but the softmax.
 func (m *model) logits(p *pass, raw []float32) nn.Matrix {
-	return m.layers.Forward(p.ys, m.inputs(p, raw))
+	return p.Forward(m.inputs(p, raw))
 }
 
 // canOverflow reports whether any input at all could push a sum past float32. If
@@ -50,20 +49,5 @@ func (m *model) canOverflow() bool {
 	for i, missing := range m.scaler.Missing.Row(0) {
 		bounds[i] = max(kernel.SquashLimit, math.Abs(float64(missing)))
 	}
-	for _, layer := range m.layers {
-		next := make([]float64, layer.B.Value.Cols())
-		for j, bias := range layer.B.Value.Row(0) {
-			next[j] = math.Abs(float64(bias))
-		}
-		for i, bound := range bounds {
-			for j, weight := range layer.W.Value.Row(i) {
-				next[j] += bound * math.Abs(float64(weight))
-			}
-		}
-		if !(slices.Max(next) < math.MaxFloat32/2) { // also true of NaN
-			return true
-		}
-		bounds = next
-	}
-	return false
+	return m.network.CanOverflow(bounds)
 }
