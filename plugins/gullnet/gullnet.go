@@ -1,0 +1,34 @@
+// Package gullnet is GullNet: a network whose units are the multivectors of a
+// Clifford algebra, so that one product can rotate, reflect and scale.
+package gullnet
+
+import (
+	"context"
+
+	"github.com/fraudd/fraudd/plugins/internal/classifier"
+	"github.com/fraudd/fraudd/plugins/sdk"
+)
+
+// The plugin's name and version.
+const (
+	Name    = "gullnet"
+	Version = "0.1.0"
+)
+
+// Net is the plugin. It implements [sdk.Trainer] and [sdk.Validator].
+type Net struct {
+	Settings
+	classifier.Scorer
+}
+
+// New returns the plugin with its default settings.
+func New() *Net { return &Net{Settings: defaults()} }
+
+// Train fits a network to the job's training rows.
+func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {
+	build := func(inputs, classes int) classifier.Network { return newNetwork(n.Shape, inputs, classes) }
+	return classifier.Train(ctx, n.Recipe, build, job, report)
+}
+
+// Load makes n score with a fit. The algebra and the layers come from the fit, not from the settings.
+func (n *Net) Load(fit sdk.Fit) error { return n.Restore(Name, fit, blueprint) }
