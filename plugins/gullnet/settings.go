@@ -38,15 +38,17 @@ const (
 )
 
 func defaults() Settings {
+	recipe := classifier.DefaultRecipe()
+	recipe.WeightDecay = 1 // with less, it overfits a few hundred frauds sooner than a dense network
 	return Settings{
 		Shape{Signature: []int{-1, -1}, Embedding: 8, Layers: []Kind{Product, Linear}, Hidden: []int{4, 8}},
-		classifier.DefaultRecipe(),
+		recipe,
 	}
 }
 
 const (
 	maxVectors = 4
-	maxLayers  = 8
+	maxLayers  = 4
 	maxWidth   = 128
 	// Each product squares the bound on its values, and with more the bound can pass float32.
 	maxProducts = 2
@@ -54,7 +56,7 @@ const (
 
 // Validate returns every objection to the settings.
 func (s Settings) Validate() sdk.SettingErrors {
-	return append(s.Shape.validate(), s.Recipe.Validate()...)
+	return append(s.validate(), s.Recipe.Validate()...)
 }
 
 func (s Shape) validate() sdk.SettingErrors {
