@@ -12,7 +12,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fraudd/fraudd/adapters/dataset"
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/training"
+	"github.com/fraudd/fraudd/plugins/gullnet"
+	"github.com/fraudd/fraudd/plugins/kestrel"
 )
 
 type seedRange struct{ first, count uint64 }
@@ -39,49 +42,105 @@ func (l *lab) detect(ctx context.Context, seeds seedRange, only string) error {
 	if seeds.count < 2 {
 		return errors.New("--splits must be at least 2")
 	}
-	fmt.Printf("Mean ± standard deviation on the test rows of splits %d to %d.\n\n", seeds.first, seeds.first+seeds.count-1)
-	fmt.Println("| Data | KestrelNet | Its parameters | XGBoost, tuned | XGBoost, defaults |\n|---|---|---|---|---|")
+	fmt.Printf("Mean ± standard deviation on the test rows of splits %d to %d, and a network's parameters in brackets.\n\n", seeds.first, seeds.first+seeds.count-1)
+	fmt.Println("| Data | KestrelNet | GullNet | Dense, of GullNet's size | XGBoost, tuned | XGBoost, defaults |\n|---|---|---|---|---|---|")
 	for _, t := range tasks {
 		if !strings.Contains(t.title, only) {
 			continue
 		}
-		var ours, tuned, plain []float64
-		var parameters int
+		var r row
 		for seed := seeds.first; seed < seeds.first+seeds.count; seed++ {
-			summary, err := l.train(ctx, t, seed)
-			if err != nil {
+			if err := l.measure(ctx, t, seed, &r); err != nil {
 				return err
 			}
-			peer, err := l.xgboost(ctx, t, seed, summary)
-			if err != nil {
-				return err
-			}
-			result := summary.Scorers["kestrel"]
-			figure, name := result.Test.PRAUC, "pr_auc"
-			if t.byAccuracy {
-				figure, name = result.Test.Modes[0].Accuracy, "accuracy"
-			}
-			ours, tuned, plain = append(ours, figure), append(tuned, peer["tuned_"+name]), append(plain, peer["default_"+name])
-			parameters = result.Parameters
 		}
-		fmt.Printf("| %s | %s | %d | %s | %s |\n", t.title, spread(ours), parameters, spread(tuned), spread(plain))
+		fmt.Printf("| %s | %s | %s | %s | %s | %s |\n", t.title, r.kestrel, r.gullnet, r.dense, r.tuned, r.plain)
 	}
 	return nil
 }
 
-func spread(values []float64) string {
-	mean, deviation := stat.MeanStdDev(values, nil)
-	return fmt.Sprintf("%.4f ± %.4f", mean, deviation)
+// row is every model's figures on one task.
+type row struct{ kestrel, gullnet, dense, tuned, plain cell }
+
+// cell is a model's figure on each split, and its size if it is a network.
+type cell struct {
+	figures    []float64
+	parameters int
+}
+
+func (c cell) String() string {
+	mean, deviation := stat.MeanStdDev(c.figures, nil)
+	text := fmt.Sprintf("%.4f ± %.4f", mean, deviation)
+	if c.parameters > 0 {
+		text += fmt.Sprintf(" (%d)", c.parameters)
+	}
+	return text
+}
+
+// measure adds one split to the row.
+func (l *lab) measure(ctx context.Context, t task, seed uint64, r *row) error {
+	p, err := plan(ctx, filepath.Join(l.data, t.file), t.read, seed)
+	if err != nil {
+		return err
+	}
+	network := func(c *cell, plugin string, flags ...string) error {
+		summary, err := l.train(ctx, t, seed, append(flags, "--plugin", plugin))
+		if err != nil {
+			return err
+		}
+		if same := training.NewSummary(p); same.Digest != summary.Digest || same.Rows != summary.Rows {
+			return fmt.Errorf("%s: the peer would not get the rows that fraudd train used", t.file)
+		}
+		result := summary.Scorers[plugin]
+		figure := result.Test.PRAUC
+		if t.byAccuracy {
+			figure = result.Test.Modes[0].Accuracy
+		}
+		c.figures, c.parameters = append(c.figures, figure), result.Parameters
+		return nil
+	}
+	if err := network(&r.kestrel, kestrel.Name); err != nil {
+		return err
+	}
+	if err := network(&r.gullnet, gullnet.Name); err != nil {
+		return err
+	}
+	first, second := hiddenOfSize(p.Schema.Layout(), r.gullnet.parameters)
+	if err := network(&r.dense, kestrel.Name, "--set", fmt.Sprintf("hidden=%d,%d", first, second)); err != nil {
+		return err
+	}
+
+	peer, err := l.xgboost(ctx, p)
+	if err != nil {
+		return err
+	}
+	name := "pr_auc"
+	if t.byAccuracy {
+		name = "accuracy"
+	}
+	r.tuned.figures, r.plain.figures = append(r.tuned.figures, peer["tuned_"+name]), append(r.plain.figures, peer["default_"+name])
+	return nil
+}
+
+// hiddenOfSize returns the narrowest two layers, in KestrelNet's proportions, that
+// have at least the given number of parameters.
+func hiddenOfSize(layout fraud.Layout, parameters int) (first, second int) {
+	for first = 2; ; first++ {
+		second = first / 2
+		if (len(layout.Numbers)+1)*first+(first+1)*second+(second+1)*len(layout.Classes) >= parameters {
+			return first, second
+		}
+	}
 }
 
 // train runs fraudd train as a user would, and reads the metrics that it leaves.
-func (l *lab) train(ctx context.Context, t task, seed uint64) (*training.Summary, error) {
+func (l *lab) train(ctx context.Context, t task, seed uint64, flags []string) (*training.Summary, error) {
 	args := []string{
 		"train", filepath.Join(l.data, t.file), "--label", t.read.Label, "--positive", t.read.Positive,
 		"--ignore", strings.Join(t.read.Ignore, ","),
-		"--plugin", "kestrel", "--seed", fmt.Sprint(seed), "--out", l.path("model"), "--force",
+		"--seed", fmt.Sprint(seed), "--out", l.path("model"), "--force",
 	}
-	if _, err := output(command(ctx, l.fraudd, args...)); err != nil {
+	if _, err := output(command(ctx, l.fraudd, append(args, flags...)...)); err != nil {
 		return nil, err
 	}
 	metrics, err := os.ReadFile(l.path("model/metrics.json"))
@@ -93,14 +152,7 @@ func (l *lab) train(ctx context.Context, t task, seed uint64) (*training.Summary
 }
 
 // xgboost trains and tests the peer on the rows that fraudd used.
-func (l *lab) xgboost(ctx context.Context, t task, seed uint64, ours *training.Summary) (map[string]float64, error) {
-	p, err := plan(ctx, filepath.Join(l.data, t.file), t.read, seed)
-	if err != nil {
-		return nil, err
-	}
-	if same := training.NewSummary(p); same.Digest != ours.Digest || same.Rows != ours.Rows {
-		return nil, fmt.Errorf("%s: the peer would not get the rows that fraudd train used", t.file)
-	}
+func (l *lab) xgboost(ctx context.Context, p *training.Plan) (map[string]float64, error) {
 	for part, rows := range map[string][]int{"train": p.Split.Train, "validation": p.Split.Validation, "test": p.Split.Test} {
 		examples := p.Job(rows, nil).Train
 		if err := errors.Join(share(l, part+".f32", examples.Rows.Numbers), share(l, part+".i32", examples.Labels)); err != nil {
