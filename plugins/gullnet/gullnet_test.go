@@ -23,7 +23,7 @@ func brief() *gullnet.Net {
 }
 
 func TestContract(t *testing.T) {
-	sdktest.Run(t, func() sdk.Scorer { return gullnet.New() })
+	sdktest.Run(t, func() sdk.Scorer { return brief() })
 }
 
 func TestClassifier(t *testing.T) {
