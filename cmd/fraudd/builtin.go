@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/fraudd/fraudd/plugins/gullnet"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
@@ -13,6 +14,7 @@ import (
 const builtinCommand = "serve-plugin"
 
 var builtins = map[string]func(){
+	gullnet.Name: func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
 	kestrel.Name: func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
 }
 
