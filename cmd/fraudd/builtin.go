@@ -5,6 +5,7 @@ import (
 	"os"
 
 	"github.com/fraudd/fraudd/plugins/gullnet"
+	"github.com/fraudd/fraudd/plugins/isoforest"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
@@ -14,8 +15,9 @@ import (
 const builtinCommand = "serve-plugin"
 
 var builtins = map[string]func(){
-	gullnet.Name: func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
-	kestrel.Name: func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
+	gullnet.Name:   func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
+	isoforest.Name: func() { sdk.Serve(isoforest.Name, isoforest.Version, isoforest.New()) },
+	kestrel.Name:   func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
 }
 
 // defaultScorers stand in when a config declares none.

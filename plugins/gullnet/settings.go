@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/fraudd/fraudd/plugins/internal/classifier"
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -60,7 +61,7 @@ func (s Settings) Validate() sdk.SettingErrors {
 }
 
 func (s Shape) validate() sdk.SettingErrors {
-	var o classifier.Objections
+	var o objection.List
 	o.Check(len(s.Signature) >= 1 && len(s.Signature) <= maxVectors, "signature",
 		"signature has %d basis vectors; give it from 1 to %d, such as [1, 1, 1] for Cl(3,0)", len(s.Signature), maxVectors)
 	for i, square := range s.Signature {
@@ -79,8 +80,6 @@ func (s Shape) validate() sdk.SettingErrors {
 	}
 	o.Check(products <= maxProducts, "layers", "layers has %d products, whose values could overflow; keep at most %d", products, maxProducts)
 	o.Check(len(s.Hidden) == len(s.Layers), "hidden", "hidden is %v and layers is %q; give hidden one width for each layer", s.Hidden, s.Layers)
-	for i, width := range s.Hidden {
-		o.Check(width >= 1 && width <= maxWidth, fmt.Sprintf("hidden.%d", i), "hidden has a layer of width %d; make it from 1 to %d", width, maxWidth)
-	}
+	o.Hidden(s.Hidden, maxLayers, maxWidth)
 	return sdk.SettingErrors(o)
 }

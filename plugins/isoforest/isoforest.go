@@ -10,6 +10,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -41,15 +42,11 @@ type Forest struct {
 func New() *Forest { return &Forest{Trees: 100, SampleSize: 256} }
 
 // Validate returns every objection to the settings.
-func (f *Forest) Validate() (problems sdk.SettingErrors) {
-	within := func(path string, value, low, high int) {
-		if value < low || value > high {
-			problems = append(problems, sdk.SettingError{Path: path, Message: fmt.Sprintf("%s is %d; make it from %d to %d", path, value, low, high)})
-		}
-	}
-	within("trees", f.Trees, 1, mostTrees)
-	within("sample_size", f.SampleSize, 2, mostSample)
-	return problems
+func (f *Forest) Validate() sdk.SettingErrors {
+	var o objection.List
+	o.Within("trees", f.Trees, 1, mostTrees)
+	o.Within("sample_size", f.SampleSize, 2, mostSample)
+	return sdk.SettingErrors(o)
 }
 
 // Train grows each tree on its own sample of the legitimate training rows.

@@ -1,9 +1,8 @@
 package kestrel
 
 import (
-	"fmt"
-
 	"github.com/fraudd/fraudd/plugins/internal/classifier"
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -23,10 +22,7 @@ const (
 
 // Validate returns every objection to the settings.
 func (s Settings) Validate() sdk.SettingErrors {
-	var o classifier.Objections
-	o.Check(len(s.Hidden) <= maxLayers, "hidden", "hidden has %d layers; give it at most %d", len(s.Hidden), maxLayers)
-	for i, width := range s.Hidden {
-		o.Check(width >= 1 && width <= maxWidth, fmt.Sprintf("hidden.%d", i), "hidden has a layer of width %d; make it from 1 to %d", width, maxWidth)
-	}
+	var o objection.List
+	o.Hidden(s.Hidden, maxLayers, maxWidth)
 	return append(sdk.SettingErrors(o), s.Recipe.Validate()...)
 }

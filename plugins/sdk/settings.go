@@ -88,11 +88,15 @@ func decodeStruct(v reflect.Value, raw json.RawMessage, path string) (problems S
 	return problems
 }
 
-// decodeList replaces the whole default.
+// decodeList replaces the whole default. A lone value is a list of one, since that
+// is how a flag spells it.
 func decodeList(v reflect.Value, raw json.RawMessage, path string) (problems SettingErrors) {
 	var given []json.RawMessage
 	if json.Unmarshal(raw, &given) != nil {
-		return mustBe("a list", raw, path)
+		if decode(reflect.New(v.Type().Elem()).Elem(), raw, path) != nil {
+			return mustBe("a list", raw, path)
+		}
+		given = []json.RawMessage{raw}
 	}
 	list := reflect.New(v.Type()).Elem()
 	if v.Kind() == reflect.Slice {

@@ -96,7 +96,7 @@ func TestSingleMistakes(t *testing.T) {
 	}{
 		{new(noScores), `{"x": 1}`, `unknown setting "x"; there are none to set`},
 		{defaults(), `[1]`, `the settings must be a block, not [1]`},
-		{defaults(), `{"hidden": 8}`, `setting "hidden" must be a list, not 8`},
+		{defaults(), `{"hidden": "x"}`, `setting "hidden" must be a list, not "x"`},
 		{defaults(), `{"rate": 1e99}`, `setting "rate" must be a number of a smaller size, not 1e99`},
 		{defaults(), `{"peer": "nowhere"}`, `setting "peer": ParseAddr("nowhere"): unable to parse IP`},
 		// The validator would object as well, to the default that stayed in place.

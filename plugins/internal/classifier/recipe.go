@@ -1,9 +1,8 @@
 package classifier
 
 import (
-	"fmt"
-
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 )
 
 // Recipe is the part of a config block that says how a network is trained.
@@ -42,21 +41,11 @@ const (
 	maxBatch  = 65536
 )
 
-// Objections gathers what is wrong with some settings.
-type Objections fraud.SettingErrors
-
-// Check objects to the setting at path unless ok.
-func (o *Objections) Check(ok bool, path, format string, args ...any) {
-	if !ok {
-		*o = append(*o, fraud.SettingError{Path: path, Message: fmt.Sprintf(format, args...)})
-	}
-}
-
 // Validate returns every objection to the recipe.
 func (r Recipe) Validate() fraud.SettingErrors {
-	var o Objections
+	var o objection.List
 	o.Check(r.Epochs >= 0 && r.Epochs <= maxEpochs, "epochs", "epochs is %d; make it from 1 to %d, or 0 to suit the data", r.Epochs, maxEpochs)
-	o.Check(r.BatchSize >= 1 && r.BatchSize <= maxBatch, "batch_size", "batch_size is %d; make it from 1 to %d", r.BatchSize, maxBatch)
+	o.Within("batch_size", r.BatchSize, 1, maxBatch)
 	o.Check(r.LearningRate > 0, "learning_rate", "learning_rate is %v; make it more than 0, such as %v", r.LearningRate, DefaultRecipe().LearningRate)
 	o.Check(r.WeightDecay >= 0, "weight_decay", "weight_decay is %v; make it 0 or more", r.WeightDecay)
 	o.Check(r.InputNoise >= 0, "input_noise", "input_noise is %v; make it 0 or more", r.InputNoise)
