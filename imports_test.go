@@ -68,7 +68,7 @@ func mayImportLibrary(from, to string) bool {
 func TestImportsPointInward(t *testing.T) {
 	checked := 0
 	err := filepath.WalkDir(".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.Name() == ".git" {
+		if err != nil || entry.Name() == ".git" && entry.IsDir() {
 			return cmp.Or(err, fs.SkipDir)
 		}
 		if filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {

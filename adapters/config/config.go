@@ -16,9 +16,12 @@ type Config struct {
 	Log     Log
 	Plugins []Plugin
 	// Scorers are in the file's order.
-	Scorers []Scorer
-	Policy  Policy
-	Data    Data
+	Scorers    []Scorer
+	Augmenters []Augmenter
+	// Augmenter names the one of them that [Sources.Augmenter] chose, or is "".
+	Augmenter string
+	Policy    Policy
+	Data      Data
 	// Dir is the file's folder, or the working directory if there is no file.
 	Dir string
 
@@ -70,6 +73,12 @@ type Scorer struct {
 	Settings []byte
 	// Default marks one of [Sources.DefaultScorers], which no file declared.
 	Default bool
+}
+
+// Augmenter is one use of a plugin that makes new frauds. Its fields are as a [Scorer]'s.
+type Augmenter struct {
+	Name, Plugin string
+	Settings     []byte
 }
 
 // Policy says how scores become decisions.

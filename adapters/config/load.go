@@ -15,16 +15,22 @@ type Sources struct {
 	// Environ is in the form of [os.Environ].
 	Environ []string
 	Flags   []Flag
-	// Builtins names the plugins that need no block.
-	Builtins []string
+	// Builtins and BuiltinAugmenters name the plugins that need no block.
+	Builtins, BuiltinAugmenters []string
 	// DefaultScorers are used when the file declares none. Each is named after its
 	// plugin and has no model. The policy takes the last unless told otherwise.
 	DefaultScorers []string
 	// Only keeps just the scorer with that name, or else with that plugin, adding
 	// it if there is none, and makes it the policy's.
 	Only string
+	// Augmenter is the flag whose value chooses an augmenter, as Only does a scorer.
+	Augmenter Flag
+	// DefaultAugmenter is for a command that needs an augmenter and no scorer. It is
+	// chosen if neither the flag nor the file names one.
+	DefaultAugmenter string
 	// Set holds plugin settings as SCORER.KEY=VALUE, or as KEY=VALUE if there is
-	// one scorer.
+	// one scorer. The chosen augmenter's are AUGMENTER.KEY=VALUE, or just KEY=VALUE
+	// if there is a DefaultAugmenter.
 	Set []string
 }
 
@@ -57,8 +63,13 @@ func Load(src Sources) (*Config, error) {
 		return nil, l.problems.Err()
 	}
 	chosen, implied := l.chooseScorers(src)
+	c.Augmenter = l.chooseAugmenter(src)
+	settable := chosen
+	if src.DefaultAugmenter != "" {
+		settable = nil
+	}
 	for _, assignment := range src.Set {
-		layers = append(layers, l.readSet(assignment, chosen))
+		layers = append(layers, l.readSet(assignment, settable, c.Augmenter))
 	}
 	if err := l.decode(c, append([]layer{l.defaults(), implied}, layers...)); err != nil {
 		return nil, err

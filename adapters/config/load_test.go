@@ -72,7 +72,7 @@ func write(t *testing.T, text string) config.Sources {
 	if err := os.WriteFile("fraudd.hcl", []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	return config.Sources{File: "fraudd.hcl", Builtins: builtins}
+	return config.Sources{File: "fraudd.hcl", BuiltinAugmenters: []string{"gan", "smote"}, Builtins: builtins}
 }
 
 func load(t *testing.T, src config.Sources) *config.Config {

@@ -70,16 +70,20 @@ func (ps *Problems) add(at Place, format string, args ...any) {
 // ScorerProblems places the failure of a scorer's plugin: each [fraud.SettingError]
 // where its setting was written, and any other error at the scorer's block.
 func (c *Config) ScorerProblems(scorer string, err error) Problems {
+	return c.pluginProblems("scorer", scorer, err)
+}
+
+func (c *Config) pluginProblems(block, label string, err error) Problems {
 	if err == nil {
 		return nil
 	}
 	var problems Problems
 	objections, ok := errors.AsType[fraud.SettingErrors](err)
 	if !ok {
-		problems.add(c.places.of("scorer", scorer), "scorer %q: %v", scorer, err)
+		problems.add(c.places.of(block, label), "%s %q: %v", block, label, err)
 	}
 	for _, objection := range objections {
-		problems.add(c.places.of("scorer", scorer, "config", objection.Path), "scorer %q: %v", scorer, objection)
+		problems.add(c.places.of(block, label, "config", objection.Path), "%s %q: %v", block, label, objection)
 	}
 	return problems
 }

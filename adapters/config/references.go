@@ -82,25 +82,28 @@ func (l *loader) crossCheck(c *Config, src Sources, flawed map[string]bool, chos
 		c.Policy.Scorer = chosen[0]
 	}
 
-	known := c.pluginNames(src.Builtins)
+	scorers, augmenters := c.pluginNames(src.Builtins), c.pluginNames(src.BuiltinAugmenters)
 	unusable := map[string]bool{}
 	c.Plugins = slices.DeleteFunc(c.Plugins, func(p Plugin) bool {
 		// Any mistake will do: a misspelt sha256 must not start a program unpinned.
 		unusable[p.Name] = !l.checkPlugin(c, p) || flawed[join("plugin", p.Name)]
 		return unusable[p.Name]
 	})
+	usable := func(block, label, plugin string, known []string) bool {
+		if flawed[join(block, label, "plugin")] {
+			return false
+		}
+		if !slices.Contains(known, plugin) {
+			remedy := cmp.Or(name.DidYouMean(plugin, known), "; declare it in a plugin block"+orUse(known))
+			l.problems.add(c.places.of(block, label, "plugin"), "%s %q: unknown plugin %q%s", block, label, plugin, remedy)
+			return false
+		}
+		return !unusable[plugin]
+	}
 	c.Scorers = slices.DeleteFunc(c.Scorers, func(s Scorer) bool {
-		key := join("scorer", s.Name)
-		if flawed[join(key, "plugin")] {
-			return true
-		}
-		if !slices.Contains(known, s.Plugin) {
-			remedy := cmp.Or(name.DidYouMean(s.Plugin, known), "; declare it in a plugin block"+orUse(known))
-			l.problems.add(c.places.of(key, "plugin"), "scorer %q: unknown plugin %q%s", s.Name, s.Plugin, remedy)
-			return true
-		}
-		return unusable[s.Plugin] || flawed[join(key, "model")] || !slices.Contains(chosen, s.Name)
+		return !usable("scorer", s.Name, s.Plugin, scorers) || flawed[join("scorer", s.Name, "model")] || !slices.Contains(chosen, s.Name)
 	})
+	c.Augmenters = slices.DeleteFunc(c.Augmenters, func(a Augmenter) bool { return !usable("augmenter", a.Name, a.Plugin, augmenters) })
 }
 
 func orUse(plugins []string) string {

@@ -37,6 +37,12 @@ func (c *Config) schema(dir string) []blockType {
 				settings("config", &s.Settings),
 			}
 		}),
+		labelled("augmenter", &c.Augmenters, func(a *Augmenter) *string { return &a.Name }, func(a *Augmenter) []attribute {
+			return []attribute{
+				text("plugin", &a.Plugin, parseName).or(a.Name),
+				settings("config", &a.Settings),
+			}
+		}),
 		single("policy",
 			text("scorer", &c.Policy.Scorer, parseName).or(c.soleScorer()),
 			text("mode", &c.Policy.Mode, policy.ParseMode).or("standard"),

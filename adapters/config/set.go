@@ -9,8 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
-// readSet returns the layer of one --set KEY=VALUE, for one of the chosen scorers.
-func (l *loader) readSet(assignment string, chosen []string) layer {
+// readSet returns the layer of one --set KEY=VALUE, for one of the chosen scorers
+// or for the augmenter, which may be "".
+func (l *loader) readSet(assignment string, chosen []string, augmenter string) layer {
 	into, at := newLayer(), Place{Source: "--set " + assignment}
 	typedKey, typed, ok := strings.Cut(assignment, "=")
 	steps := strings.Split(strings.TrimSpace(typedKey), delimiter)
@@ -18,8 +19,15 @@ func (l *loader) readSet(assignment string, chosen []string) layer {
 		l.problems.add(at, "write KEY=VALUE or SCORER.KEY=VALUE")
 		return into
 	}
+	block := "scorer"
 	switch named := len(steps) > 1; {
 	case named && slices.Contains(chosen, steps[0]):
+	case named && steps[0] == augmenter:
+		block = "augmenter"
+	case len(chosen) == 0 && augmenter == "":
+		return into // the failure to choose one has been reported
+	case len(chosen) == 0:
+		block, steps = "augmenter", slices.Insert(steps, 0, augmenter)
 	case named && (len(chosen) != 1 || slices.Contains(l.draft.scorerNames(), steps[0])):
 		l.problems.add(at, "no scorer %q is in use%s", steps[0], suggest(steps[0], chosen))
 		return into
@@ -29,7 +37,7 @@ func (l *loader) readSet(assignment string, chosen []string) layer {
 		l.problems.add(at, "say whose setting it is: write SCORER.%s, where SCORER is %s", assignment, alternatives(chosen))
 		return into
 	}
-	key := join("scorer", steps[0], "config")
+	key := join(block, steps[0], "config")
 	for _, step := range steps[1:] {
 		key = join(key, step)
 		into.places[key] = at

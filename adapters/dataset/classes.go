@@ -70,7 +70,11 @@ func (r *labelReader) labels(classes fraud.Classes) (*fraud.Labels, error) {
 	for row, value := range of {
 		of[row] = codes[value]
 	}
-	return &fraud.Labels{Column: r.file.columns[r.column], Classes: classes, Of: of}, nil
+	labels := &fraud.Labels{Column: r.file.columns[r.column], Classes: classes, Of: of}
+	if i := slices.Index(codes, int32(len(classes)-1)); i >= 0 && classes.AboutFraud() {
+		labels.Fraud = r.values.Values[i]
+	}
+	return labels, nil
 }
 
 // given returns the tallies of the rows that have a label.

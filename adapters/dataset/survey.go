@@ -50,6 +50,8 @@ type census struct {
 	// texts are words and ids. Flags are not counted, so that yes, no and unknown
 	// are categories, but yes and no alone are numbers.
 	texts int
+	// flags are the first words for 0 and 1.
+	flags [2]string
 	// The first cells that do not suit a column of numbers, and one of text.
 	notNumber, notText fault
 }
@@ -81,6 +83,8 @@ func (c *census) readOdd(b *block, row, column int, n notation) float32 {
 		c.texts++
 	case k != missing && k != flag:
 		c.quantities++
+	case k == flag && c.flags[int(x)] == "":
+		c.flags[int(x)] = string(bytes.TrimSpace(cell))
 	}
 	if k.faulty() && !c.notNumber.seen() {
 		c.notNumber = fault{b.sight(row, column), k.complaint()}
@@ -133,6 +137,7 @@ func isLongID(cell []byte) bool {
 func (c *census) add(later *census) {
 	c.quantities += later.quantities
 	c.texts += later.texts
+	c.flags = [2]string{cmp.Or(c.flags[0], later.flags[0]), cmp.Or(c.flags[1], later.flags[1])}
 	c.notNumber, c.notText = cmp.Or(c.notNumber, later.notNumber), cmp.Or(c.notText, later.notText)
 }
 

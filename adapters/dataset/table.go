@@ -117,7 +117,7 @@ func (d *draft) fault() fault {
 
 func (d *draft) finish(name string) fraud.Column {
 	if !d.isText() {
-		return fraud.Column{Name: name, Numbers: d.numbers}
+		return fraud.Column{Name: name, Numbers: d.numbers, Flags: d.flags}
 	}
 	values := newDictionary()
 	for row := range d.numbers {

@@ -1,5 +1,5 @@
 // Package pluginhost runs plugins as processes, through go-plugin: one for each
-// scorer, which it keeps alive, and one for each training run.
+// scorer, which it keeps alive, and one for each run of training or augmenting.
 package pluginhost
 
 import (
@@ -23,12 +23,15 @@ var (
 	// ErrCannotTrain is the error of giving a job or a fit to a plugin that does not train.
 	ErrCannotTrain = errors.New("its plugin does not train, and takes no model")
 
+	// ErrCannotAugment is the error of giving an order to a plugin that does not augment.
+	ErrCannotAugment = errors.New("its plugin does not augment; name one that does")
+
 	errCannotScore = errors.New("its plugin does not claim the ability to score")
 )
 
-// Spec says how to run a plugin for one scorer.
+// Spec says how to run a plugin for one scorer or augmenter.
 type Spec struct {
-	// Name is the scorer's, for logs.
+	// Name is the scorer's or augmenter's, for logs.
 	Name string
 	// Command is the program and its arguments. As in a shell, a program without a
 	// slash is looked for in PATH.
@@ -49,13 +52,13 @@ type Spec struct {
 
 // Info is what a plugin says of itself.
 type Info struct {
-	Name, Version string
-	Trains        bool
+	Name, Version    string
+	Trains, Augments bool
 	// Settings is a JSON object of the settings in effect, defaults included.
 	Settings []byte
 }
 
-// Plugin starts processes from a [Spec]. It is a [ports.Trainer].
+// Plugin starts processes from a [Spec]. It is a [ports.Trainer] and a [ports.Augmenter].
 //
 // A plugin's objections to its settings are [fraud.SettingErrors], for errors.As.
 type Plugin struct {
@@ -77,7 +80,7 @@ func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	defer s.close()
-	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Settings: s.settings}, nil
+	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Augments: s.about.Augments, Settings: s.settings}, nil
 }
 
 // Start returns a scorer that needs no fit, and whose process is restarted whenever
@@ -101,4 +104,18 @@ func (p *Plugin) Train(ctx context.Context, job fraud.Job, report func(fraud.Pro
 	}
 	fit, err := s.client.Train(ctx, job, report)
 	return fit, s.explain(err)
+}
+
+// Augment fills an order in a process of its own. It has no deadline but ctx's.
+func (p *Plugin) Augment(ctx context.Context, order fraud.Order, report func(fraud.Progress)) (fraud.Rows, error) {
+	s, err := p.open(ctx)
+	if err != nil {
+		return fraud.Rows{}, err
+	}
+	defer s.close()
+	if !s.about.Augments {
+		return fraud.Rows{}, ErrCannotAugment
+	}
+	made, err := s.client.Augment(ctx, order, report)
+	return made, s.explain(err)
 }

@@ -39,6 +39,8 @@ func TestMain(m *testing.M) {
 		sdk.Serve("linear", "1", new(linear))
 	case "hoarder":
 		sdk.Serve("hoarder", "1", new(hoarder))
+	case "copier":
+		sdk.ServeAugmenter("copier", "1", new(copier))
 	case "wide":
 		sdk.Serve("wide", "1", new(wide))
 	case "bare":

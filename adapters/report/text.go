@@ -80,14 +80,19 @@ func Plan(w io.Writer, p *training.Plan) {
 	if rest := p.Rows.N - len(s.Train) - len(s.Validation) - len(s.Gap) - len(s.Test); rest > 0 {
 		fmt.Fprintf(w, "%d rows have no settled label or lie outside the chosen dates\n", rest)
 	}
-	for _, o := range p.Omitted {
-		fmt.Fprintf(w, "left out %q, which %s; to use it, add --keep %s\n", o.Column, o.Why, shellescape.Quote(o.Column))
-	}
+	Omissions(w, p.Omitted)
 	if p.FewReviews {
 		fmt.Fprintln(w, "too few training rows are labelled review to learn from, so such rows count as legitimate")
 	}
 	if !p.Schema.Classes.AboutFraud() {
 		fmt.Fprintf(w, "the classes %q are not about fraud, so this is a plain classifier; --positive names one that counts as fraud\n", []string(p.Schema.Classes))
+	}
+}
+
+// Omissions names the columns that are left out, with the way to keep each.
+func Omissions(w io.Writer, omitted []training.Omission) {
+	for _, o := range omitted {
+		fmt.Fprintf(w, "left out %q, which %s; to use it, add --keep %s\n", o.Column, o.Why, shellescape.Quote(o.Column))
 	}
 }
 
@@ -109,7 +114,10 @@ func Outcome(w io.Writer, scorer string, o *training.Outcome) error {
 	} else {
 		fmt.Fprint(w, "; the test rows give:\n\n")
 	}
-	return Metrics(w, o.Test)
+	if err := Metrics(w, o.Test); err != nil || o.Augmentation == nil {
+		return err
+	}
+	return withAndWithout(w, o.Test, o.Augmentation)
 }
 
 // Gaps says in which rows of a file the inputs told the scorer nothing.

@@ -28,9 +28,11 @@ type task struct {
 	byAccuracy bool
 }
 
+var ulbWithoutTime = task{title: "ULB subset without `Time`, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1", Ignore: []string{"Time"}}}
+
 var tasks = []task{
 	{title: "ULB subset, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1"}},
-	{title: "ULB subset without `Time`, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1", Ignore: []string{"Time"}}},
+	ulbWithoutTime,
 	{title: "EEG Eye State, accuracy", file: "eeg-eye-state.csv.gz", read: dataset.Options{Label: "eyeDetection", Positive: "1"}, byAccuracy: true},
 	{title: "Seizure against the rest, accuracy", file: "seizure.csv.gz", read: dataset.Options{Label: "y", Positive: "1"}, byAccuracy: true},
 }

@@ -58,6 +58,6 @@ func newRoot() *cobra.Command {
 	detect.Flags().Uint64Var(&seeds.count, "splits", 10, "how many splits to average over")
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
-	root.AddCommand(speed, detect)
+	root.AddCommand(speed, detect, newAugment(&l))
 	return root
 }

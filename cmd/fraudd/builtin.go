@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/fraudd/fraudd/plugins/gan"
 	"github.com/fraudd/fraudd/plugins/gullnet"
 	"github.com/fraudd/fraudd/plugins/isoforest"
 	"github.com/fraudd/fraudd/plugins/kestrel"
+	"github.com/fraudd/fraudd/plugins/resample"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -23,8 +25,19 @@ var builtins = map[string]func(){
 // defaultScorers stand in when a config declares none.
 var defaultScorers = []string{kestrel.Name}
 
+var builtinAugmenters = map[string]func(){
+	gan.Name:            func() { sdk.ServeAugmenter(gan.Name, gan.Version, gan.New()) },
+	resample.SMOTEName:  func() { sdk.ServeAugmenter(resample.SMOTEName, resample.Version, resample.NewSMOTE()) },
+	resample.RandomName: func() { sdk.ServeAugmenter(resample.RandomName, resample.Version, new(resample.Random)) },
+}
+
+const defaultAugmenter = gan.Name
+
 func serveBuiltin(name string) (status int) {
 	serve, ok := builtins[name]
+	if !ok {
+		serve, ok = builtinAugmenters[name]
+	}
 	if !ok {
 		fmt.Fprintf(os.Stderr, "no built-in plugin is named %q\n", name)
 		return 1

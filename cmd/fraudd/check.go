@@ -54,11 +54,18 @@ func (a *app) check(problems config.Problems) error {
 		}
 		problems = append(problems, found...)
 	}
+	for _, block := range a.Augmenters {
+		_, found := a.augmenter(block)
+		problems = append(problems, found...)
+	}
 	if err := problems.Err(); err != nil {
 		return err
 	}
 	for _, s := range a.Scorers {
 		fmt.Fprintf(a.cmd.OutOrStdout(), "scorer %q: ok\n", s.Name)
+	}
+	for _, block := range a.Augmenters {
+		fmt.Fprintf(a.cmd.OutOrStdout(), "augmenter %q: ok\n", block.Name)
 	}
 	return nil
 }

@@ -3,8 +3,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fraudd/fraudd/adapters/dataset"
 	"github.com/fraudd/fraudd/adapters/report"
@@ -86,6 +88,12 @@ func (a *app) checkFields(scorer *scoring.Scorer, file *source) error {
 	return fmt.Errorf("%s; name the column with --map %s=COL, or do without with --ignore %s", problem, absent[0], strings.Join(absent, ","))
 }
 
+// table reads a whole table.
+func (a *app) table(file *source) (*fraud.Table, error) {
+	defer a.watch(file, "reading")()
+	return file.Table(a.cmd.Context())
+}
+
 // replay reads a log and computes its features.
 func (a *app) replay(file *source, needLabels bool) (fraud.Log, training.Data, error) {
 	stop := a.watch(file, "reading")
@@ -147,4 +155,11 @@ func (a *app) watch(file *source, what string) (stop func()) {
 		}
 		return float64(done) / float64(total)
 	})
+}
+
+// track shows the share of some work that advance was last given.
+func (a *app) track(what string) (advance func(share float64), stop func()) {
+	var done atomic.Uint64
+	stop = report.Watch(a.cmd.ErrOrStderr(), what, func() float64 { return math.Float64frombits(done.Load()) })
+	return func(share float64) { done.Store(math.Float64bits(share)) }, stop
 }

@@ -17,13 +17,17 @@ import (
 
 // plugin returns the plugin behind a scorer, not yet started.
 func (a *app) plugin(s config.Scorer) (*pluginhost.Plugin, error) {
-	spec := pluginhost.Spec{Name: s.Name, Settings: s.Settings, Timeout: s.Timeout}
+	return a.host(s.Plugin, pluginhost.Spec{Name: s.Name, Settings: s.Settings, Timeout: s.Timeout})
+}
+
+// host completes spec with the way to run a declared or built-in plugin.
+func (a *app) host(plugin string, spec pluginhost.Spec) (*pluginhost.Plugin, error) {
 	var err error
-	if i := slices.IndexFunc(a.Plugins, func(p config.Plugin) bool { return p.Name == s.Plugin }); i >= 0 {
+	if i := slices.IndexFunc(a.Plugins, func(p config.Plugin) bool { return p.Name == plugin }); i >= 0 {
 		p := a.Plugins[i]
 		spec.Command, spec.Dir, spec.SHA256, spec.Pinned, spec.Env = p.Command, p.Dir, p.SHA256, p.Pinned, p.Env
 	} else {
-		spec.Command, err = pluginhost.Self(builtinCommand, s.Plugin)
+		spec.Command, err = pluginhost.Self(builtinCommand, plugin)
 	}
 	return pluginhost.New(spec, a.log), err
 }

@@ -53,6 +53,13 @@ func (s *settings) withData() *settings {
 	return s
 }
 
+// withColumns adds the flags that overrule what a table's columns look like.
+func (s *settings) withColumns() *settings {
+	s.list("keep", "data.keep", "use `COL,...` even if they look like ids, constants or leaks")
+	s.list("text", "data.text", "read `COL,...` as categories even if they look like numbers")
+	return s
+}
+
 // withScorer adds the flag that chooses among the configured scorers.
 func (s *settings) withScorer() *settings {
 	s.text("scorer", "policy.scorer", "the scorer to use, by `NAME` (default: the policy's)")
@@ -64,6 +71,7 @@ func (s *settings) load() (*config.Config, error) {
 	sources := s.Sources
 	sources.Environ = os.Environ()
 	sources.Builtins, sources.DefaultScorers = slices.Sorted(maps.Keys(builtins)), defaultScorers
+	sources.BuiltinAugmenters = slices.Sorted(maps.Keys(builtinAugmenters))
 	s.flags.Visit(func(flag *pflag.Flag) {
 		key, isSetting := s.keys[flag.Name]
 		if !isSetting {

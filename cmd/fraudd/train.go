@@ -5,11 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +28,7 @@ type trainFlags struct {
 	training.Options
 	out, split string
 	force      bool
+	newRows    int
 	period     periodFlags
 }
 
@@ -44,14 +43,15 @@ func newTrain() *cobra.Command {
 		Args: oneDataFile,
 	}
 	var f trainFlags
-	s := newSettings(cmd).withData()
-	s.list("keep", "data.keep", "use `COL,...` as inputs even if they look like ids, constants or leaks")
-	s.list("text", "data.text", "read `COL,...` as categories even if they look like numbers")
+	s := newSettings(cmd).withData().withColumns()
+	s.Augmenter.Name = "--augment"
 	flags := cmd.Flags()
 	flags.StringVarP(&f.out, "out", "o", "", "the `DIR` to write to")
 	flags.BoolVar(&f.force, "force", false, "replace a model that is already in DIR")
 	flags.StringVar(&s.Only, "plugin", "", "train only the scorer or plugin with this `NAME`")
-	flags.StringArrayVar(&s.Set, "set", nil, "change a plugin's setting: `KEY=VALUE`, or SCORER.KEY=VALUE")
+	flags.StringVar(&s.Augmenter.Value, "augment", "", "also learn from new frauds, made by gan, smote, random or the config's augmenter with this `NAME`")
+	flags.IntVar(&f.newRows, "augment-rows", 1000, "have --augment make `N` rows")
+	flags.StringArrayVar(&s.Set, "set", nil, "change a plugin's setting: `KEY=VALUE`, SCORER.KEY=VALUE or AUGMENTER.KEY=VALUE")
 	flags.StringVar(&f.split, "split", "70/15/15", "the `PERCENTAGES` of training, validation and test rows")
 	flags.BoolVar(&f.Refit, "refit", false, "after testing, train the final model on all rows")
 	flags.Uint64Var(&f.Seed, "seed", 1, "the `N` that decides the split and all chance in training")
@@ -79,6 +79,12 @@ func (f *trainFlags) resolve(a *app) (err error) {
 	}
 	if err := checkLegitWeight(f.LegitWeight); err != nil {
 		return err
+	}
+	if err := checkNewRows("--augment-rows", f.newRows); err != nil {
+		return err
+	}
+	if a.Augmenter == "" && a.cmd.Flags().Changed("augment-rows") {
+		return errors.New("--augment-rows does nothing alone; add --augment NAME")
 	}
 	f.Keep, f.Ignored = a.Data.Keep, a.Data.Ignore
 	f.Period, err = f.period.in(a.Data.Timezone)
@@ -122,6 +128,12 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
+	var augmenter *pluginhost.Plugin
+	if a.Augmenter != "" {
+		if augmenter, err = a.chosenAugmenter(); err != nil {
+			return err
+		}
+	}
 	names := []string{configName, metricsName}
 	for _, t := range trainees {
 		names = append(names, t.fileName())
@@ -137,12 +149,16 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
+	fit, err := a.fitter(plan, augmenter, f.newRows)
+	if err != nil {
+		return err
+	}
 
 	var files []modeldir.File
 	var results bytes.Buffer // printed last, so that a closed pipe cannot cost the models
 	summary := training.NewSummary(plan)
 	for _, t := range trainees {
-		outcome, err := a.fit(plan, t)
+		outcome, err := fit(t)
 		if err != nil {
 			return a.ScorerProblems(t.Name, err)
 		}
@@ -220,9 +236,7 @@ func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
 			return nil, err
 		}
 	default:
-		stop := a.watch(file, "reading")
-		data.Table, err = file.Table(a.cmd.Context())
-		if stop(); err != nil {
+		if data.Table, err = a.table(file); err != nil {
 			return nil, err
 		}
 	}
@@ -234,13 +248,44 @@ func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
 	return plan, nil
 }
 
-func (a *app) fit(plan *training.Plan, t trainee) (*training.Outcome, error) {
-	var done atomic.Uint64
-	defer report.Watch(a.cmd.ErrOrStderr(), "training "+t.Name, func() float64 { return math.Float64frombits(done.Load()) })()
-	outcome, err := plan.Fit(a.cmd.Context(), t.plugin, func(share float64) { done.Store(math.Float64bits(share)) })
+// fit trains a scorer on the plan, under a title for its progress.
+func (a *app) fit(plan *training.Plan, t trainee, title string) (*training.Outcome, error) {
+	advance, stop := a.track(title)
+	defer stop()
+	outcome, err := plan.Fit(a.cmd.Context(), t.plugin, advance)
 	if err != nil {
 		return nil, err
 	}
 	outcome.Model.Plugin, outcome.Model.PluginVersion, outcome.Model.Settings = t.Plugin, t.info.Version, t.info.Settings
 	return outcome, nil
+}
+
+// fitter returns the way to train each scorer: on the plan alone if augmenter is nil,
+// and else with new frauds, and once more without them to compare.
+func (a *app) fitter(plan *training.Plan, augmenter *pluginhost.Plugin, rows int) (func(trainee) (*training.Outcome, error), error) {
+	if augmenter == nil {
+		return func(t trainee) (*training.Outcome, error) { return a.fit(plan, t, "training "+t.Name) }, nil
+	}
+	advance, stop := a.track("augmenting")
+	defer stop()
+	augmented, err := plan.Augmented(a.cmd.Context(), augmenter, rows, advance)
+	if err != nil {
+		return nil, a.AugmenterProblems(a.Augmenter, err)
+	}
+	return func(t trainee) (*training.Outcome, error) {
+		with, err := a.fit(augmented, t, "training "+t.Name)
+		if err != nil {
+			return nil, err
+		}
+		with.Augmentation = &training.Augmentation{Augmenter: a.Augmenter, Rows: rows}
+		if with.Test == nil {
+			return with, nil
+		}
+		without, err := a.fit(plan, t, "training "+t.Name+" without new rows")
+		if err != nil {
+			return nil, err
+		}
+		with.Augmentation.TestWithout = without.Test
+		return with, nil
+	}, nil
 }

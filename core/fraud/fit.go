@@ -28,13 +28,16 @@ type Job struct {
 	LegitWeight float64
 }
 
-// Progress is a trainer's account of one step, such as an epoch.
+// Progress is a trainer's or augmenter's account of one step, such as an epoch.
 type Progress struct {
 	// Step counts from 1 to Steps, or to less if the trainer stops early.
 	Step, Steps int
 	// Figures are measurements by name, such as "loss".
 	Figures map[string]float64
 }
+
+// Share is how much of the work is done, up to 1.
+func (p Progress) Share() float64 { return min(float64(p.Step)/float64(max(p.Steps, 1)), 1) }
 
 // Fit is what a trainer learned.
 type Fit struct {

@@ -1,6 +1,9 @@
 package fraud
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Rows is a batch of rows as a scorer sees them. Its [Layout] names the columns.
 type Rows struct {
@@ -50,6 +53,16 @@ func (r Rows) Pick(indices []int) Rows {
 		copy(picked.TextRow(to), r.TextRow(from))
 	}
 	return picked
+}
+
+// SortedColumn copies number j of every row, in rising order.
+func (r Rows) SortedColumn(j int) []float32 {
+	column := make([]float32, r.N)
+	for i := range column {
+		column[i] = r.At(i, j)
+	}
+	slices.Sort(column)
+	return column
 }
 
 // Missing returns the number that stands for a missing value.

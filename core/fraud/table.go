@@ -14,6 +14,8 @@ type Column struct {
 	Name    string
 	Numbers []float32
 	Text    *Text
+	// Flags are the column's words for 0 and 1, such as no and yes, where it has any.
+	Flags [2]string
 }
 
 // Text is a column of strings, with each distinct one stored once.
@@ -37,6 +39,8 @@ type Labels struct {
 	Classes Classes
 	// Of holds each row's index into Classes, or [Unlabelled].
 	Of []int32
+	// Fraud is how the column first spells a fraud, or "" if that is not known.
+	Fraud string
 }
 
 // Field is a named value that a caller supplies, as a number or as text.

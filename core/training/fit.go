@@ -31,6 +31,8 @@ type Outcome struct {
 	// Test is the result on the test rows, before any refit. It is nil if they are
 	// none, or all of one class.
 	Test *Report
+	// Augmentation is for the caller to set, if the plan was [Plan.Augmented].
+	Augmentation *Augmentation
 }
 
 // run is one training of a model, and the rows that it then scores.
@@ -45,14 +47,19 @@ type run struct {
 // Fit trains, calibrates and tests one model. It calls progress, from one goroutine
 // at a time, with the share of the work that is done.
 func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(done float64)) (*Outcome, error) {
-	main := &run{train: p.Split.Train, validation: p.Split.Validation, heldOut: slices.Concat(p.Split.Validation, p.Split.Test)}
-	outOfFold := p.foldRuns()
-	runs, final := append([]*run{main}, outOfFold...), main
+	runs, outOfFold := p.runs()
+	main, final := runs[0], runs[0]
 	if p.origin.Refit {
-		final = &run{train: p.Split.learned(true)}
-		runs = append(runs, final)
+		final = runs[len(runs)-1]
 	}
-	if err := p.execute(ctx, trainer, runs, progress); err != nil {
+	err := sideBySide(ctx, len(runs), progress, func(ctx context.Context, i int, report func(fraud.Progress)) (err error) {
+		r := runs[i]
+		if r.fit, err = trainer.Train(ctx, p.withMade(p.Job(r.train, r.validation), i), report); err != nil {
+			return err
+		}
+		return r.score(ctx, trainer, p.Rows)
+	})
+	if err != nil {
 		return nil, err
 	}
 
@@ -73,6 +80,17 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 		return nil, err
 	}
 	return &Outcome{Model: model, Folds: len(outOfFold), Test: report}, nil
+}
+
+// runs returns the main run, then those for out-of-fold scores, then any refit.
+func (p *Plan) runs() (all, outOfFold []*run) {
+	main := &run{train: p.Split.Train, validation: p.Split.Validation, heldOut: slices.Concat(p.Split.Validation, p.Split.Test)}
+	outOfFold = p.foldRuns()
+	all = append([]*run{main}, outOfFold...)
+	if p.origin.Refit {
+		all = append(all, &run{train: p.Split.learned(true)})
+	}
+	return all, outOfFold
 }
 
 // foldRuns returns the runs for out-of-fold scores, or none if they are not needed.
@@ -96,32 +114,29 @@ func (p *Plan) foldRuns() []*run {
 	return runs
 }
 
-// execute does the runs on all cores. Each stands alone, so their results do not
-// depend on how many cores there are.
-func (p *Plan) execute(ctx context.Context, trainer ports.Trainer, runs []*run, progress func(float64)) error {
+// sideBySide does n tasks on all cores, and adds up their progress. Each stands
+// alone, so their results do not depend on how many cores there are.
+func sideBySide(ctx context.Context, n int, progress func(float64), task func(ctx context.Context, i int, report func(fraud.Progress)) error) error {
 	var mu sync.Mutex
 	var total float64
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, r := range runs {
+	for i := range n {
 		var done float64
 		advance := func(to float64) {
 			mu.Lock()
 			defer mu.Unlock()
 			if to > done {
 				total, done = total+to-done, to
-				progress(min(total/float64(len(runs)), 1))
+				progress(min(total/float64(n), 1))
 			}
 		}
-		group.Go(func() (err error) {
-			r.fit, err = trainer.Train(ctx, p.Job(r.train, r.validation), func(step fraud.Progress) {
-				advance(min(float64(step.Step)/float64(step.Steps), 1))
-			})
-			if err != nil {
-				return err
+		group.Go(func() error {
+			err := task(ctx, i, func(step fraud.Progress) { advance(step.Share()) })
+			if err == nil {
+				advance(1)
 			}
-			advance(1)
-			return r.score(ctx, trainer, p.Rows)
+			return err
 		})
 	}
 	return group.Wait()

@@ -24,19 +24,10 @@ type Omission struct {
 // keep, judging by the given rows alone. The inputs are sorted by name, so that the
 // order of a file's columns does not change the model.
 func chooseInputs(columns []fraud.Column, labels *fraud.Labels, rows []int, keep []string) ([]scoring.Input, []Omission, error) {
-	var names []string
-	for _, column := range columns {
-		names = append(names, column.Name)
+	kept, err := keptColumns(columns, keep)
+	if err != nil {
+		return nil, nil, err
 	}
-	kept := make([]bool, len(names))
-	for _, want := range keep {
-		i := slices.IndexFunc(names, func(have string) bool { return name.Fold(have) == name.Fold(want) })
-		if i < 0 {
-			return nil, nil, fmt.Errorf("--keep: no column %q%s", want, name.DidYouMean(want, names))
-		}
-		kept[i] = true
-	}
-
 	var inputs []scoring.Input
 	var omitted []Omission
 	for i, column := range columns {
@@ -63,6 +54,23 @@ func chooseInputs(columns []fraud.Column, labels *fraud.Labels, rows []int, keep
 	}
 	slices.SortFunc(inputs, func(a, b scoring.Input) int { return cmp.Compare(sortKey(a.Name), sortKey(b.Name)) })
 	return inputs, omitted, nil
+}
+
+// keptColumns says of each column whether keep names it.
+func keptColumns(columns []fraud.Column, keep []string) ([]bool, error) {
+	var names []string
+	for _, column := range columns {
+		names = append(names, column.Name)
+	}
+	kept := make([]bool, len(names))
+	for _, want := range keep {
+		i := slices.IndexFunc(names, func(have string) bool { return name.Fold(have) == name.Fold(want) })
+		if i < 0 {
+			return nil, fmt.Errorf("--keep: no column %q%s", want, name.DidYouMean(want, names))
+		}
+		kept[i] = true
+	}
+	return kept, nil
 }
 
 func nothingLeft(omitted []Omission) error {

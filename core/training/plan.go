@@ -40,6 +40,10 @@ type Plan struct {
 
 	history *History
 	origin  scoring.Origin
+	// columns are the inputs before encoding.
+	columns []fraud.Column
+	// made holds the new frauds of each run, or is nil.
+	made []fraud.Rows
 }
 
 // ErrNoTimes refuses a period for data that has no times.
@@ -68,6 +72,8 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	if p.Rows, err = scoring.NewEncoder(p.Schema).Encode(data.Table); err != nil {
 		return nil, err
 	}
+
+	p.columns = inputColumns(data.Table.Columns, p.Schema.Inputs)
 
 	d := newDigest()
 	d.add(p.Rows, p.Labels.Of)

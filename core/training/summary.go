@@ -25,6 +25,16 @@ type ScorerSummary struct {
 	Parameters int     `json:"parameters,omitempty"`
 	Folds      int     `json:"folds,omitempty"`
 	Test       *Report `json:"test"`
+
+	Augmentation *Augmentation `json:"augmentation,omitempty"`
+}
+
+// Augmentation says what new frauds a scorer learned from, and how it did without.
+type Augmentation struct {
+	Augmenter string `json:"augmenter"`
+	Rows      int    `json:"rows"`
+	// TestWithout is on the same test rows, or nil if the scorer was not tested.
+	TestWithout *Report `json:"test_without"`
 }
 
 // NewSummary returns the summary of a plan that no scorer has been fitted to yet.
@@ -40,5 +50,5 @@ func NewSummary(p *Plan) *Summary {
 
 // Add records how a scorer's training came out.
 func (s *Summary) Add(scorer string, o *Outcome) {
-	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test}
+	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test, Augmentation: o.Augmentation}
 }

@@ -16,23 +16,34 @@ import (
 // share their system calls.
 const maxStreams = 64
 
-// handler answers the host's calls from an author's [Scorer].
+// handler answers the host's calls from an author's [Scorer] or [Augmenter].
 type handler struct {
 	name, version string
-	scorer        Scorer
+	// One of these is nil.
+	scorer    Scorer
+	augmenter Augmenter
+}
+
+// plugin returns the author's struct, which holds the settings.
+func (h *handler) plugin() any {
+	if h.augmenter != nil {
+		return h.augmenter
+	}
+	return h.scorer
 }
 
 func (h *handler) Describe() (_ wire.Description, err error) {
 	defer catchPanic(&err)
-	if reflect.Indirect(reflect.ValueOf(h.scorer)).Kind() != reflect.Struct || reflect.TypeOf(h.scorer).Kind() != reflect.Pointer {
-		return wire.Description{}, fmt.Errorf("sdk.Serve was given a %T, but needs a pointer to a struct", h.scorer)
+	if reflect.Indirect(reflect.ValueOf(h.plugin())).Kind() != reflect.Struct || reflect.TypeOf(h.plugin()).Kind() != reflect.Pointer {
+		return wire.Description{}, fmt.Errorf("sdk.Serve was given a %T, but needs a pointer to a struct", h.plugin())
 	}
 	_, trains := h.scorer.(Trainer)
 	defaults, err := h.settings()
 	return wire.Description{
 		Name:       h.name,
 		Version:    h.version,
-		Scores:     true,
+		Scores:     h.scorer != nil,
+		Augments:   h.augmenter != nil,
 		Trains:     trains,
 		Defaults:   defaults,
 		MaxStreams: maxStreams,
@@ -41,16 +52,16 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 
 func (h *handler) Configure(settings []byte) (_ []byte, err error) {
 	defer catchPanic(&err)
-	if problems := configure(h.scorer, settings); len(problems) > 0 {
+	if problems := configure(h.plugin(), settings); len(problems) > 0 {
 		return nil, problems
 	}
 	return h.settings()
 }
 
 func (h *handler) settings() ([]byte, error) {
-	settings, err := json.Marshal(h.scorer)
+	settings, err := json.Marshal(h.plugin())
 	if err != nil {
-		return nil, fmt.Errorf("a %T's exported fields are its settings, so each must suit JSON or be tagged `json:\"-\"`: %w", h.scorer, err)
+		return nil, fmt.Errorf("a %T's exported fields are its settings, so each must suit JSON or be tagged `json:\"-\"`: %w", h.plugin(), err)
 	}
 	return settings, nil
 }
@@ -87,6 +98,14 @@ func (h *handler) Train(ctx context.Context, job Job, report func(Progress)) (_ 
 		return Fit{}, errors.New("the plugin does not train")
 	}
 	return trainer.Train(ctx, job, report)
+}
+
+func (h *handler) Augment(ctx context.Context, order Order, report func(Progress)) (_ Rows, err error) {
+	defer catchPanic(&err)
+	if h.augmenter == nil {
+		return Rows{}, errors.New("the plugin does not augment")
+	}
+	return h.augmenter.Augment(ctx, order, report)
 }
 
 // catchPanic, when deferred, turns a panic into the failure of one call.

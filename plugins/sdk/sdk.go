@@ -1,5 +1,5 @@
 // Package sdk is all that the author of a fraudd plugin imports. A plugin is a
-// program whose main function calls [Serve].
+// program whose main function calls [Serve] or [ServeAugmenter].
 package sdk
 
 import (
@@ -19,7 +19,9 @@ type (
 	Examples = fraud.Examples
 	// Job is all that a trainer is given.
 	Job = fraud.Job
-	// Progress is a trainer's account of one step, such as an epoch.
+	// Order is all that an augmenter is given.
+	Order = fraud.Order
+	// Progress is an account of one step, such as an epoch.
 	Progress = fraud.Progress
 	// Fit is what a trainer learned.
 	Fit = fraud.Fit
@@ -70,4 +72,13 @@ type Trainer interface {
 	// Load makes the plugin score with a fit that Train gave. It is called once,
 	// before Score, and in another process than Train was.
 	Load(fit Fit) error
+}
+
+// Augmenter is a plugin that makes new frauds, on a pointer to a struct whose JSON
+// fields are its settings, as a [Scorer]'s are. fraudd turns every column into plain
+// numbers beforehand, and afterwards rounds the new ones and brings them into range.
+type Augmenter interface {
+	// Augment returns [Order.NewRows], filled with finite numbers, and may call report
+	// as it goes. It takes all its chance from the order's seed, and stops once ctx is done.
+	Augment(ctx context.Context, order Order, report func(Progress)) (Rows, error)
 }

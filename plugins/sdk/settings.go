@@ -15,10 +15,10 @@ import (
 	"github.com/fraudd/fraudd/core/name"
 )
 
-// configure decodes settings over the scorer's defaults and returns every
+// configure decodes settings over the plugin's defaults and returns every
 // objection. A setting that is objected to keeps its default, so that the
 // [Validator] can still judge the others.
-func configure(s Scorer, settings []byte) SettingErrors {
+func configure(s any, settings []byte) SettingErrors {
 	problems := decode(reflect.ValueOf(s).Elem(), settings, "")
 	if validator, ok := s.(Validator); ok {
 		undecoded := problems

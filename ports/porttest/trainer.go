@@ -36,8 +36,6 @@ type trainerSuite struct {
 	shared *fraud.Fit
 }
 
-func ignore(fraud.Progress) {}
-
 // train returns a fit that it has checked.
 func (s *trainerSuite) train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
 	fit, err := s.Train(ctx, job, report)
@@ -147,15 +145,9 @@ func (s *trainerSuite) learns(ctx context.Context) error {
 }
 
 func (s *trainerSuite) reportsInOrder(ctx context.Context) error {
-	var last int
-	var wrong error
-	_, err := s.train(ctx, sampleJob(fraud.TwoClasses()), func(p fraud.Progress) {
-		if wrong == nil && (p.Step <= last || p.Step > p.Steps) {
-			wrong = fmt.Errorf("it reported step %d of %d after step %d; steps rise from 1 to their number", p.Step, p.Steps, last)
-		}
-		last = p.Step
-	})
-	return cmp.Or(err, wrong)
+	var steps stepWatch
+	_, err := s.train(ctx, sampleJob(fraud.TwoClasses()), steps.report)
+	return cmp.Or(err, steps.wrong)
 }
 
 // repeats trains twice at once, on one job, as a trainer is safe for concurrent use.
@@ -212,14 +204,10 @@ func (s *trainerSuite) learnsThreeClasses(ctx context.Context) error {
 }
 
 func (s *trainerSuite) heedsContext(ctx context.Context) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	_, err := s.Train(ctx, sampleJob(fraud.TwoClasses()), func(fraud.Progress) { cancel() })
-	if ctx.Err() == nil { // it reported nothing, so it can only be cancelled beforehand
-		cancel()
-		_, err = s.Train(ctx, sampleJob(fraud.TwoClasses()), ignore)
-	}
-	return wantCancelled(err)
+	return stopsWhenCancelled(ctx, func(ctx context.Context, report func(fraud.Progress)) error {
+		_, err := s.Train(ctx, sampleJob(fraud.TwoClasses()), report)
+		return err
+	})
 }
 
 func (s *trainerSuite) refusesEmptyFit(ctx context.Context) error {

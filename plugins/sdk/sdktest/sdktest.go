@@ -40,8 +40,12 @@ func checks(h host) []porttest.Check {
 // host plays fraudd's part, with a server in place of each process.
 type host func() sdk.Scorer
 
+func (h host) listen(ctx context.Context, listener net.Listener) error {
+	return sdk.ServeListener(ctx, listener, "test", "0", h())
+}
+
 func (h host) Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
-	s, err := serve(ctx, h())
+	s, err := serve(ctx, h.listen)
 	if err != nil {
 		return fraud.Fit{}, err
 	}
@@ -54,7 +58,7 @@ func (h host) Load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
 }
 
 func (h host) load(ctx context.Context, fit *fraud.Fit) (ports.Scorer, error) {
-	s, err := serve(ctx, h())
+	s, err := serve(ctx, h.listen)
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +90,10 @@ type server struct {
 	stop    func()
 }
 
-func serve(ctx context.Context, plugin sdk.Scorer) (*server, error) {
+// listening serves a fresh plugin until ctx is done.
+type listening func(ctx context.Context, listener net.Listener) error
+
+func serve(ctx context.Context, plugin listening) (*server, error) {
 	conn, stop, err := dial(plugin)
 	if err != nil {
 		return nil, err
@@ -103,7 +110,7 @@ func serve(ctx context.Context, plugin sdk.Scorer) (*server, error) {
 	return &server{client: client, streams: about.MaxStreams, stop: stop}, nil
 }
 
-func dial(plugin sdk.Scorer) (conn *grpc.ClientConn, stop func(), err error) {
+func dial(plugin listening) (conn *grpc.ClientConn, stop func(), err error) {
 	listener := bufconn.Listen(1 << 20)
 	conn, err = grpc.NewClient("passthrough:///plugin", append(wire.DialOptions(),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
@@ -115,7 +122,7 @@ func dial(plugin sdk.Scorer) (conn *grpc.ClientConn, stop func(), err error) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var serving sync.WaitGroup
 	// If serving fails, so does the first call.
-	serving.Go(func() { _ = sdk.ServeListener(ctx, listener, "test", "0", plugin) })
+	serving.Go(func() { _ = plugin(ctx, listener) })
 	return conn, func() {
 		_ = conn.Close()
 		cancel()

@@ -22,7 +22,7 @@ import (
 var ErrGone = errors.New("the connection to the plugin is lost")
 
 // Client makes the host's calls to one plugin process, and checks every answer.
-// Describe and Configure come first, and then either Load or Train, once.
+// Describe and Configure come first, and then one of Load, Train and Augment, once.
 type Client struct {
 	service pluginv1.PluginServiceClient
 }
@@ -44,6 +44,7 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 		Version:    response.GetVersion(),
 		Scores:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_SCORE),
 		Trains:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_TRAIN),
+		Augments:   slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_AUGMENT),
 		Defaults:   defaults,
 		MaxStreams: max(int(response.GetMaxStreams()), 1),
 	}, err
@@ -125,7 +126,7 @@ func (c *Client) Train(ctx context.Context, job fraud.Job, report func(fraud.Pro
 			return fraud.Fit{}, callError(ctx, err)
 		}
 		if p := response.GetProgress(); p != nil {
-			report(fraud.Progress{Step: int(p.GetStep()), Steps: int(p.GetSteps()), Figures: p.GetFigures()})
+			report(unpackProgress(p))
 		} else if err := parts.add(response.GetFit()); err != nil {
 			return fraud.Fit{}, unusableFit(err)
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
@@ -25,6 +24,8 @@ type Handler interface {
 	Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error
 	// Train may call report from any goroutine.
 	Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error)
+	// Augment may too.
+	Augment(ctx context.Context, order fraud.Order, report func(fraud.Progress)) (fraud.Rows, error)
 }
 
 // Register makes s serve the protocol from h.
@@ -141,16 +142,10 @@ func (s *server) Train(stream pluginv1.PluginService_TrainServer) error {
 	if err != nil {
 		return err
 	}
-	var mu sync.Mutex
-	send := func(response *pluginv1.TrainResponse) error {
-		mu.Lock()
-		defer mu.Unlock()
-		return stream.Send(response)
-	}
+	send := oneAtATime(stream.Send)
 	fit, err := s.handler.Train(stream.Context(), job, func(p fraud.Progress) {
-		progress := &pluginv1.Progress{Step: uint32(p.Step), Steps: uint32(p.Steps), Figures: p.Figures}
 		// A failure to send ends the stream's context, which stops the trainer.
-		_ = send(&pluginv1.TrainResponse{Part: &pluginv1.TrainResponse_Progress{Progress: progress}})
+		_ = send(&pluginv1.TrainResponse{Part: &pluginv1.TrainResponse_Progress{Progress: packProgress(p)}})
 	})
 	if err != nil {
 		return err

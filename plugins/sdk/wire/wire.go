@@ -45,8 +45,8 @@ func (grpcPlugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc
 
 // Description is what a plugin says of itself.
 type Description struct {
-	Name, Version  string
-	Scores, Trains bool
+	Name, Version            string
+	Scores, Trains, Augments bool
 	// Defaults is a JSON object of every setting with its default.
 	Defaults []byte
 	// MaxStreams is the most batches that it may be given at once.
@@ -60,6 +60,9 @@ func (d Description) abilities() []pluginv1.Ability {
 	}
 	if d.Trains {
 		abilities = append(abilities, pluginv1.Ability_ABILITY_TRAIN)
+	}
+	if d.Augments {
+		abilities = append(abilities, pluginv1.Ability_ABILITY_AUGMENT)
 	}
 	return abilities
 }

@@ -21,8 +21,8 @@
 //
 // # Calls
 //
-// A process either scores or trains. After Describe and Configure, it gets Load
-// and then Score streams, or else one Train.
+// A process scores, trains or augments. After Describe and Configure, it gets Load
+// and then Score streams, or else one Train, or else one Augment.
 //
 // To fail, end the call with any gRPC status and a message for the operator.
 //
@@ -70,6 +70,8 @@ const (
 	Ability_ABILITY_SCORE Ability = 1
 	// It serves Train, and needs a fit to score.
 	Ability_ABILITY_TRAIN Ability = 2
+	// It serves Augment.
+	Ability_ABILITY_AUGMENT Ability = 3
 )
 
 // Enum value maps for Ability.
@@ -78,11 +80,13 @@ var (
 		0: "ABILITY_UNSPECIFIED",
 		1: "ABILITY_SCORE",
 		2: "ABILITY_TRAIN",
+		3: "ABILITY_AUGMENT",
 	}
 	Ability_value = map[string]int32{
 		"ABILITY_UNSPECIFIED": 0,
 		"ABILITY_SCORE":       1,
 		"ABILITY_TRAIN":       2,
+		"ABILITY_AUGMENT":     3,
 	}
 )
 
@@ -282,7 +286,7 @@ func (x *DescribeResponse) GetMaxStreams() uint32 {
 
 type ConfigureRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// The scorer's config block as a JSON object, which is {} if it has none.
+	// The config block as a JSON object, which is {} if it has none.
 	SettingsJson  string `protobuf:"bytes,1,opt,name=settings_json,json=settingsJson,proto3" json:"settings_json,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -814,6 +818,239 @@ func (*TrainResponse_Progress) isTrainResponse_Part() {}
 
 func (*TrainResponse_Fit) isTrainResponse_Part() {}
 
+// AugmentRequest is a part of an order: first the header, then the frauds to
+// imitate, in as many pieces as it takes.
+type AugmentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Part:
+	//
+	//	*AugmentRequest_Header
+	//	*AugmentRequest_Frauds
+	Part          isAugmentRequest_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AugmentRequest) Reset() {
+	*x = AugmentRequest{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AugmentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AugmentRequest) ProtoMessage() {}
+
+func (x *AugmentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AugmentRequest.ProtoReflect.Descriptor instead.
+func (*AugmentRequest) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *AugmentRequest) GetPart() isAugmentRequest_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *AugmentRequest) GetHeader() *OrderHeader {
+	if x != nil {
+		if x, ok := x.Part.(*AugmentRequest_Header); ok {
+			return x.Header
+		}
+	}
+	return nil
+}
+
+func (x *AugmentRequest) GetFrauds() *Rows {
+	if x != nil {
+		if x, ok := x.Part.(*AugmentRequest_Frauds); ok {
+			return x.Frauds
+		}
+	}
+	return nil
+}
+
+type isAugmentRequest_Part interface {
+	isAugmentRequest_Part()
+}
+
+type AugmentRequest_Header struct {
+	Header *OrderHeader `protobuf:"bytes,1,opt,name=header,proto3,oneof"`
+}
+
+type AugmentRequest_Frauds struct {
+	// Finite numbers only, with no constant column. A category is a 0-or-1 column
+	// for each of its values.
+	Frauds *Rows `protobuf:"bytes,2,opt,name=frauds,proto3,oneof"`
+}
+
+func (*AugmentRequest_Header) isAugmentRequest_Part() {}
+
+func (*AugmentRequest_Frauds) isAugmentRequest_Part() {}
+
+type AugmentResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Part:
+	//
+	//	*AugmentResponse_Progress
+	//	*AugmentResponse_Rows
+	Part          isAugmentResponse_Part `protobuf_oneof:"part"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AugmentResponse) Reset() {
+	*x = AugmentResponse{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AugmentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AugmentResponse) ProtoMessage() {}
+
+func (x *AugmentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AugmentResponse.ProtoReflect.Descriptor instead.
+func (*AugmentResponse) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AugmentResponse) GetPart() isAugmentResponse_Part {
+	if x != nil {
+		return x.Part
+	}
+	return nil
+}
+
+func (x *AugmentResponse) GetProgress() *Progress {
+	if x != nil {
+		if x, ok := x.Part.(*AugmentResponse_Progress); ok {
+			return x.Progress
+		}
+	}
+	return nil
+}
+
+func (x *AugmentResponse) GetRows() *Rows {
+	if x != nil {
+		if x, ok := x.Part.(*AugmentResponse_Rows); ok {
+			return x.Rows
+		}
+	}
+	return nil
+}
+
+type isAugmentResponse_Part interface {
+	isAugmentResponse_Part()
+}
+
+type AugmentResponse_Progress struct {
+	Progress *Progress `protobuf:"bytes,1,opt,name=progress,proto3,oneof"`
+}
+
+type AugmentResponse_Rows struct {
+	// The next of the new rows, which hold finite numbers only. The host rounds
+	// them and brings them into range.
+	Rows *Rows `protobuf:"bytes,2,opt,name=rows,proto3,oneof"`
+}
+
+func (*AugmentResponse_Progress) isAugmentResponse_Part() {}
+
+func (*AugmentResponse_Rows) isAugmentResponse_Part() {}
+
+type OrderHeader struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names the numbers of each row. There are no texts.
+	Columns []string `protobuf:"bytes,1,rep,name=columns,proto3" json:"columns,omitempty"`
+	// How many new rows are wanted.
+	Count uint64 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
+	// The only source of chance that the augmenter may use.
+	Seed          uint64 `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OrderHeader) Reset() {
+	*x = OrderHeader{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OrderHeader) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OrderHeader) ProtoMessage() {}
+
+func (x *OrderHeader) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OrderHeader.ProtoReflect.Descriptor instead.
+func (*OrderHeader) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *OrderHeader) GetColumns() []string {
+	if x != nil {
+		return x.Columns
+	}
+	return nil
+}
+
+func (x *OrderHeader) GetCount() uint64 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
+func (x *OrderHeader) GetSeed() uint64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
 // Layout names the columns of rows and of their scores, in order.
 type Layout struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -828,7 +1065,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -840,7 +1077,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -853,7 +1090,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Layout) GetNumbers() []string {
@@ -892,7 +1129,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1141,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1154,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Rows) GetCount() uint32 {
@@ -957,7 +1194,7 @@ type JobHeader struct {
 
 func (x *JobHeader) Reset() {
 	*x = JobHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -969,7 +1206,7 @@ func (x *JobHeader) String() string {
 func (*JobHeader) ProtoMessage() {}
 
 func (x *JobHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -982,7 +1219,7 @@ func (x *JobHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobHeader.ProtoReflect.Descriptor instead.
 func (*JobHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *JobHeader) GetLayout() *Layout {
@@ -1032,7 +1269,7 @@ type Examples struct {
 
 func (x *Examples) Reset() {
 	*x = Examples{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1044,7 +1281,7 @@ func (x *Examples) String() string {
 func (*Examples) ProtoMessage() {}
 
 func (x *Examples) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1057,7 +1294,7 @@ func (x *Examples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examples.ProtoReflect.Descriptor instead.
 func (*Examples) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Examples) GetRows() *Rows {
@@ -1088,7 +1325,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1100,7 +1337,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1113,7 +1350,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Progress) GetStep() uint32 {
@@ -1153,7 +1390,7 @@ type FitPart struct {
 
 func (x *FitPart) Reset() {
 	*x = FitPart{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1165,7 +1402,7 @@ func (x *FitPart) String() string {
 func (*FitPart) ProtoMessage() {}
 
 func (x *FitPart) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1178,7 +1415,7 @@ func (x *FitPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitPart.ProtoReflect.Descriptor instead.
 func (*FitPart) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FitPart) GetPart() isFitPart_Part {
@@ -1250,7 +1487,7 @@ type FitHeader struct {
 
 func (x *FitHeader) Reset() {
 	*x = FitHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1262,7 +1499,7 @@ func (x *FitHeader) String() string {
 func (*FitHeader) ProtoMessage() {}
 
 func (x *FitHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1275,7 +1512,7 @@ func (x *FitHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitHeader.ProtoReflect.Descriptor instead.
 func (*FitHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *FitHeader) GetLayout() *Layout {
@@ -1305,7 +1542,7 @@ type TensorHeader struct {
 
 func (x *TensorHeader) Reset() {
 	*x = TensorHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1554,7 @@ func (x *TensorHeader) String() string {
 func (*TensorHeader) ProtoMessage() {}
 
 func (x *TensorHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1567,7 @@ func (x *TensorHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorHeader.ProtoReflect.Descriptor instead.
 func (*TensorHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *TensorHeader) GetName() string {
@@ -1395,7 +1632,19 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\rTrainResponse\x128\n" +
 	"\bprogress\x18\x01 \x01(\v2\x1a.fraudd.plugin.v1.ProgressH\x00R\bprogress\x12-\n" +
 	"\x03fit\x18\x02 \x01(\v2\x19.fraudd.plugin.v1.FitPartH\x00R\x03fitB\x06\n" +
-	"\x04part\"R\n" +
+	"\x04part\"\x83\x01\n" +
+	"\x0eAugmentRequest\x127\n" +
+	"\x06header\x18\x01 \x01(\v2\x1d.fraudd.plugin.v1.OrderHeaderH\x00R\x06header\x120\n" +
+	"\x06frauds\x18\x02 \x01(\v2\x16.fraudd.plugin.v1.RowsH\x00R\x06fraudsB\x06\n" +
+	"\x04part\"\x81\x01\n" +
+	"\x0fAugmentResponse\x128\n" +
+	"\bprogress\x18\x01 \x01(\v2\x1a.fraudd.plugin.v1.ProgressH\x00R\bprogress\x12,\n" +
+	"\x04rows\x18\x02 \x01(\v2\x16.fraudd.plugin.v1.RowsH\x00R\x04rowsB\x06\n" +
+	"\x04part\"Q\n" +
+	"\vOrderHeader\x12\x18\n" +
+	"\acolumns\x18\x01 \x03(\tR\acolumns\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\x04R\x05count\x12\x12\n" +
+	"\x04seed\x18\x03 \x01(\x04R\x04seed\"R\n" +
 	"\x06Layout\x12\x18\n" +
 	"\anumbers\x18\x01 \x03(\tR\anumbers\x12\x14\n" +
 	"\x05texts\x18\x02 \x03(\tR\x05texts\x12\x18\n" +
@@ -1434,21 +1683,23 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\fTensorHeader\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.fraudd.plugin.v1.ElementTypeR\x04type\x12\x14\n" +
-	"\x05shape\x18\x03 \x03(\x04R\x05shape*H\n" +
+	"\x05shape\x18\x03 \x03(\x04R\x05shape*]\n" +
 	"\aAbility\x12\x17\n" +
 	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rABILITY_SCORE\x10\x01\x12\x11\n" +
-	"\rABILITY_TRAIN\x10\x02*\\\n" +
+	"\rABILITY_TRAIN\x10\x02\x12\x13\n" +
+	"\x0fABILITY_AUGMENT\x10\x03*\\\n" +
 	"\vElementType\x12\x1c\n" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x15\n" +
-	"\x11ELEMENT_TYPE_BYTE\x10\x022\x9d\x03\n" +
+	"\x11ELEMENT_TYPE_BYTE\x10\x022\xf1\x03\n" +
 	"\rPluginService\x12Q\n" +
 	"\bDescribe\x12!.fraudd.plugin.v1.DescribeRequest\x1a\".fraudd.plugin.v1.DescribeResponse\x12T\n" +
 	"\tConfigure\x12\".fraudd.plugin.v1.ConfigureRequest\x1a#.fraudd.plugin.v1.ConfigureResponse\x12G\n" +
 	"\x04Load\x12\x1d.fraudd.plugin.v1.LoadRequest\x1a\x1e.fraudd.plugin.v1.LoadResponse(\x01\x12L\n" +
 	"\x05Score\x12\x1e.fraudd.plugin.v1.ScoreRequest\x1a\x1f.fraudd.plugin.v1.ScoreResponse(\x010\x01\x12L\n" +
-	"\x05Train\x12\x1e.fraudd.plugin.v1.TrainRequest\x1a\x1f.fraudd.plugin.v1.TrainResponse(\x010\x01B4Z2github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1b\x06proto3"
+	"\x05Train\x12\x1e.fraudd.plugin.v1.TrainRequest\x1a\x1f.fraudd.plugin.v1.TrainResponse(\x010\x01\x12R\n" +
+	"\aAugment\x12 .fraudd.plugin.v1.AugmentRequest\x1a!.fraudd.plugin.v1.AugmentResponse(\x010\x01B4Z2github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1b\x06proto3"
 
 var (
 	file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescOnce sync.Once
@@ -1463,7 +1714,7 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugins_sdk_wire_pluginv1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_plugins_sdk_wire_pluginv1_plugin_proto_goTypes = []any{
 	(Ability)(0),              // 0: fraudd.plugin.v1.Ability
 	(ElementType)(0),          // 1: fraudd.plugin.v1.ElementType
@@ -1478,49 +1729,58 @@ var file_plugins_sdk_wire_pluginv1_plugin_proto_goTypes = []any{
 	(*ScoreResponse)(nil),     // 10: fraudd.plugin.v1.ScoreResponse
 	(*TrainRequest)(nil),      // 11: fraudd.plugin.v1.TrainRequest
 	(*TrainResponse)(nil),     // 12: fraudd.plugin.v1.TrainResponse
-	(*Layout)(nil),            // 13: fraudd.plugin.v1.Layout
-	(*Rows)(nil),              // 14: fraudd.plugin.v1.Rows
-	(*JobHeader)(nil),         // 15: fraudd.plugin.v1.JobHeader
-	(*Examples)(nil),          // 16: fraudd.plugin.v1.Examples
-	(*Progress)(nil),          // 17: fraudd.plugin.v1.Progress
-	(*FitPart)(nil),           // 18: fraudd.plugin.v1.FitPart
-	(*FitHeader)(nil),         // 19: fraudd.plugin.v1.FitHeader
-	(*TensorHeader)(nil),      // 20: fraudd.plugin.v1.TensorHeader
-	nil,                       // 21: fraudd.plugin.v1.Progress.FiguresEntry
+	(*AugmentRequest)(nil),    // 13: fraudd.plugin.v1.AugmentRequest
+	(*AugmentResponse)(nil),   // 14: fraudd.plugin.v1.AugmentResponse
+	(*OrderHeader)(nil),       // 15: fraudd.plugin.v1.OrderHeader
+	(*Layout)(nil),            // 16: fraudd.plugin.v1.Layout
+	(*Rows)(nil),              // 17: fraudd.plugin.v1.Rows
+	(*JobHeader)(nil),         // 18: fraudd.plugin.v1.JobHeader
+	(*Examples)(nil),          // 19: fraudd.plugin.v1.Examples
+	(*Progress)(nil),          // 20: fraudd.plugin.v1.Progress
+	(*FitPart)(nil),           // 21: fraudd.plugin.v1.FitPart
+	(*FitHeader)(nil),         // 22: fraudd.plugin.v1.FitHeader
+	(*TensorHeader)(nil),      // 23: fraudd.plugin.v1.TensorHeader
+	nil,                       // 24: fraudd.plugin.v1.Progress.FiguresEntry
 }
 var file_plugins_sdk_wire_pluginv1_plugin_proto_depIdxs = []int32{
 	0,  // 0: fraudd.plugin.v1.DescribeResponse.abilities:type_name -> fraudd.plugin.v1.Ability
 	6,  // 1: fraudd.plugin.v1.ConfigureResponse.errors:type_name -> fraudd.plugin.v1.SettingError
-	18, // 2: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
-	13, // 3: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
-	14, // 4: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
-	15, // 5: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
-	16, // 6: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
-	16, // 7: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
-	17, // 8: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
-	18, // 9: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
-	13, // 10: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	14, // 11: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
-	21, // 12: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
-	19, // 13: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
-	20, // 14: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
-	13, // 15: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	1,  // 16: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
-	2,  // 17: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
-	4,  // 18: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
-	7,  // 19: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
-	9,  // 20: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
-	11, // 21: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
-	3,  // 22: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
-	5,  // 23: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
-	8,  // 24: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
-	10, // 25: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
-	12, // 26: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
-	22, // [22:27] is the sub-list for method output_type
-	17, // [17:22] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	21, // 2: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
+	16, // 3: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
+	17, // 4: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
+	18, // 5: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
+	19, // 6: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
+	19, // 7: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
+	20, // 8: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	21, // 9: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
+	15, // 10: fraudd.plugin.v1.AugmentRequest.header:type_name -> fraudd.plugin.v1.OrderHeader
+	17, // 11: fraudd.plugin.v1.AugmentRequest.frauds:type_name -> fraudd.plugin.v1.Rows
+	20, // 12: fraudd.plugin.v1.AugmentResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	17, // 13: fraudd.plugin.v1.AugmentResponse.rows:type_name -> fraudd.plugin.v1.Rows
+	16, // 14: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	17, // 15: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
+	24, // 16: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
+	22, // 17: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
+	23, // 18: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
+	16, // 19: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	1,  // 20: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
+	2,  // 21: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
+	4,  // 22: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
+	7,  // 23: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
+	9,  // 24: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
+	11, // 25: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
+	13, // 26: fraudd.plugin.v1.PluginService.Augment:input_type -> fraudd.plugin.v1.AugmentRequest
+	3,  // 27: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
+	5,  // 28: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
+	8,  // 29: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
+	10, // 30: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
+	12, // 31: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
+	14, // 32: fraudd.plugin.v1.PluginService.Augment:output_type -> fraudd.plugin.v1.AugmentResponse
+	27, // [27:33] is the sub-list for method output_type
+	21, // [21:27] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_plugins_sdk_wire_pluginv1_plugin_proto_init() }
@@ -1537,7 +1797,15 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 		(*TrainResponse_Progress)(nil),
 		(*TrainResponse_Fit)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11].OneofWrappers = []any{
+		(*AugmentRequest_Header)(nil),
+		(*AugmentRequest_Frauds)(nil),
+	}
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12].OneofWrappers = []any{
+		(*AugmentResponse_Progress)(nil),
+		(*AugmentResponse_Rows)(nil),
+	}
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19].OneofWrappers = []any{
 		(*FitPart_Header)(nil),
 		(*FitPart_Tensor)(nil),
 		(*FitPart_Data)(nil),
@@ -1548,7 +1816,7 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc), len(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   20,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

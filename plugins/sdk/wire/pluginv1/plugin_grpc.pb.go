@@ -21,8 +21,8 @@
 //
 // # Calls
 //
-// A process either scores or trains. After Describe and Configure, it gets Load
-// and then Score streams, or else one Train.
+// A process scores, trains or augments. After Describe and Configure, it gets Load
+// and then Score streams, or else one Train, or else one Augment.
 //
 // To fail, end the call with any gRPC status and a message for the operator.
 //
@@ -63,6 +63,7 @@ const (
 	PluginService_Load_FullMethodName      = "/fraudd.plugin.v1.PluginService/Load"
 	PluginService_Score_FullMethodName     = "/fraudd.plugin.v1.PluginService/Score"
 	PluginService_Train_FullMethodName     = "/fraudd.plugin.v1.PluginService/Train"
+	PluginService_Augment_FullMethodName   = "/fraudd.plugin.v1.PluginService/Augment"
 )
 
 // PluginServiceClient is the client API for PluginService service.
@@ -89,6 +90,10 @@ type PluginServiceClient interface {
 	// Train reads a job to the end of the stream. Then it sends any number of
 	// progress reports, and last the fit. The same job must give the same fit.
 	Train(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TrainRequest, TrainResponse], error)
+	// Augment reads an order to the end of the stream. Then it sends any number of
+	// progress reports, and exactly the new rows that were ordered. The same order
+	// must give the same rows.
+	Augment(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AugmentRequest, AugmentResponse], error)
 }
 
 type pluginServiceClient struct {
@@ -158,6 +163,19 @@ func (c *pluginServiceClient) Train(ctx context.Context, opts ...grpc.CallOption
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PluginService_TrainClient = grpc.BidiStreamingClient[TrainRequest, TrainResponse]
 
+func (c *pluginServiceClient) Augment(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AugmentRequest, AugmentResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &PluginService_ServiceDesc.Streams[3], PluginService_Augment_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[AugmentRequest, AugmentResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PluginService_AugmentClient = grpc.BidiStreamingClient[AugmentRequest, AugmentResponse]
+
 // PluginServiceServer is the server API for PluginService service.
 // All implementations must embed UnimplementedPluginServiceServer
 // for forward compatibility.
@@ -182,6 +200,10 @@ type PluginServiceServer interface {
 	// Train reads a job to the end of the stream. Then it sends any number of
 	// progress reports, and last the fit. The same job must give the same fit.
 	Train(grpc.BidiStreamingServer[TrainRequest, TrainResponse]) error
+	// Augment reads an order to the end of the stream. Then it sends any number of
+	// progress reports, and exactly the new rows that were ordered. The same order
+	// must give the same rows.
+	Augment(grpc.BidiStreamingServer[AugmentRequest, AugmentResponse]) error
 	mustEmbedUnimplementedPluginServiceServer()
 }
 
@@ -206,6 +228,9 @@ func (UnimplementedPluginServiceServer) Score(grpc.BidiStreamingServer[ScoreRequ
 }
 func (UnimplementedPluginServiceServer) Train(grpc.BidiStreamingServer[TrainRequest, TrainResponse]) error {
 	return status.Error(codes.Unimplemented, "method Train not implemented")
+}
+func (UnimplementedPluginServiceServer) Augment(grpc.BidiStreamingServer[AugmentRequest, AugmentResponse]) error {
+	return status.Error(codes.Unimplemented, "method Augment not implemented")
 }
 func (UnimplementedPluginServiceServer) mustEmbedUnimplementedPluginServiceServer() {}
 func (UnimplementedPluginServiceServer) testEmbeddedByValue()                       {}
@@ -285,6 +310,13 @@ func _PluginService_Train_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PluginService_TrainServer = grpc.BidiStreamingServer[TrainRequest, TrainResponse]
 
+func _PluginService_Augment_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(PluginServiceServer).Augment(&grpc.GenericServerStream[AugmentRequest, AugmentResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PluginService_AugmentServer = grpc.BidiStreamingServer[AugmentRequest, AugmentResponse]
+
 // PluginService_ServiceDesc is the grpc.ServiceDesc for PluginService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -316,6 +348,12 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "Train",
 			Handler:       _PluginService_Train_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
+		},
+		{
+			StreamName:    "Augment",
+			Handler:       _PluginService_Augment_Handler,
 			ServerStreams: true,
 			ClientStreams: true,
 		},

@@ -1,0 +1,57 @@
+package training
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// Augmented returns a plan in which each training also learns from count new frauds.
+// They are made from that training's own rows, so no row that it is validated,
+// calibrated or tested on has a part in them. progress is as for [Plan.Fit].
+func (p *Plan) Augmented(ctx context.Context, augmenter ports.Augmenter, count int, progress func(done float64)) (*Plan, error) {
+	runs, _ := p.runs()
+	augmented := *p
+	augmented.made = make([]fraud.Rows, len(runs))
+	err := sideBySide(ctx, len(runs), progress, func(ctx context.Context, i int, report func(fraud.Progress)) error {
+		frauds, err := fraudsAmong(runs[i].train, p.Labels, p.columns)
+		if err != nil {
+			return fmt.Errorf("in the training rows or a fold of them: %w", err)
+		}
+		made, err := frauds.Imitate(ctx, augmenter, count, p.origin.Seed, report)
+		if err != nil {
+			return err
+		}
+		augmented.made[i], err = scoring.NewEncoder(p.Schema).Encode(made)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &augmented, nil
+}
+
+// withMade adds to a job's training rows those that were made for the run.
+func (p *Plan) withMade(job fraud.Job, run int) fraud.Job {
+	if p.made == nil {
+		return job
+	}
+	made, train := p.made[run], &job.Train
+	train.Rows.N += made.N
+	train.Rows.Numbers = append(train.Rows.Numbers, made.Numbers...)
+	train.Labels = append(train.Labels, slices.Repeat([]int32{int32(len(p.Schema.Classes) - 1)}, made.N)...)
+	return job
+}
+
+// inputColumns returns the columns that are inputs, in the inputs' order.
+func inputColumns(columns []fraud.Column, inputs []scoring.Input) []fraud.Column {
+	chosen := make([]fraud.Column, len(inputs))
+	for i, in := range inputs {
+		chosen[i] = columns[slices.IndexFunc(columns, func(c fraud.Column) bool { return c.Name == in.Name })]
+	}
+	return chosen
+}
