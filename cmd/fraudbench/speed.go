@@ -27,7 +27,7 @@ func (l *lab) speed(ctx context.Context) error {
 		return err
 	}
 	fmt.Println("| Work | fraudd | Peer | Peer's figure | fraudd is faster by |\n|---|---|---|---|---|")
-	for _, measure := range []func(context.Context, *subject) error{l.scoring, l.training, l.http, l.grpc, l.file} {
+	for _, measure := range []func(context.Context, *subject) error{l.scoring, l.training, l.adversarial, l.http, l.grpc, l.file} {
 		if err := measure(ctx, s); err != nil {
 			return err
 		}
