@@ -36,8 +36,8 @@ func newAugment(l *lab) *cobra.Command {
 		Example: "  go run ./cmd/fraudbench augment",
 		Args:    cobra.NoArgs,
 		RunE: l.runs(func(ctx context.Context) error {
-			if l.data == "" || seeds.count < 2 {
-				return errors.New("name the folder of the public data sets with --data or FRAUDD_DATA, and ask for at least 2 --splits")
+			if err := l.checkSplits(seeds); err != nil {
+				return err
 			}
 			fmt.Printf("ULB subset without `Time`. Mean ± standard deviation over seeds %d to %d.\n", seeds.first, seeds.first+seeds.count-1)
 			path := filepath.Join(l.data, "ulb.csv.gz")
@@ -47,8 +47,7 @@ func newAugment(l *lab) *cobra.Command {
 			return l.benefit(ctx, seeds)
 		}),
 	}
-	cmd.Flags().Uint64Var(&seeds.first, "first-seed", 1001, "the first seed; tune on others than the default")
-	cmd.Flags().Uint64Var(&seeds.count, "splits", 10, "how many seeds to average over")
+	seeds.addFlags(cmd.Flags())
 	return cmd
 }
 

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/pflag"
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/fraudd/fraudd/adapters/dataset"
@@ -19,6 +20,22 @@ import (
 )
 
 type seedRange struct{ first, count uint64 }
+
+func (r *seedRange) addFlags(flags *pflag.FlagSet) {
+	flags.Uint64Var(&r.first, "first-seed", 1001, "the seed of the first split; tune on others than the default")
+	flags.Uint64Var(&r.count, "splits", 10, "how many splits to average over")
+}
+
+// checkSplits returns an error unless there is public data, and seeds enough for a spread.
+func (l *lab) checkSplits(seeds seedRange) error {
+	if l.data == "" {
+		return errors.New("name the folder of the public data sets with --data or FRAUDD_DATA")
+	}
+	if seeds.count < 2 {
+		return errors.New("--splits must be at least 2")
+	}
+	return nil
+}
 
 // task is a public data set, and the figure that it is judged by.
 type task struct {
@@ -38,11 +55,8 @@ var tasks = []task{
 }
 
 func (l *lab) detect(ctx context.Context, seeds seedRange, only string) error {
-	if l.data == "" {
-		return errors.New("name the folder of the public data sets with --data or FRAUDD_DATA")
-	}
-	if seeds.count < 2 {
-		return errors.New("--splits must be at least 2")
+	if err := l.checkSplits(seeds); err != nil {
+		return err
 	}
 	fmt.Printf("Mean ± standard deviation on the test rows of splits %d to %d, and a network's parameters in brackets.\n\n", seeds.first, seeds.first+seeds.count-1)
 	fmt.Println("| Data | KestrelNet | GullNet | Dense, of GullNet's size | XGBoost, tuned | XGBoost, defaults |\n|---|---|---|---|---|---|")

@@ -54,8 +54,7 @@ func newRoot() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE:    l.runs(func(ctx context.Context) error { return l.detect(ctx, seeds, only) }),
 	}
-	detect.Flags().Uint64Var(&seeds.first, "first-seed", 1001, "the seed of the first split; tune on others than the default")
-	detect.Flags().Uint64Var(&seeds.count, "splits", 10, "how many splits to average over")
+	seeds.addFlags(detect.Flags())
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
 	root.AddCommand(speed, detect, newAugment(&l))

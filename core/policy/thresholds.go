@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"slices"
+
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 )
@@ -35,6 +37,10 @@ func Concern(p []float32) float32 {
 	}
 	return sum
 }
+
+// Likeliest returns the class that a plain classifier decides on: of several with the
+// highest probability, the first.
+func Likeliest(p []float32) int { return slices.Index(p, slices.Max(p)) }
 
 // ByMode holds the thresholds of every mode.
 type ByMode map[Mode]Thresholds

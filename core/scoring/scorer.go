@@ -3,7 +3,6 @@ package scoring
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -58,7 +57,7 @@ func (s *Scorer) leading(p []float32) int {
 	if s.Thresholds != nil {
 		return len(p) - 1
 	}
-	return slices.Index(p, slices.Max(p))
+	return policy.Likeliest(p)
 }
 
 // Ready returns nil if the scorer is expected to work now, and else the reason.

@@ -1,7 +1,6 @@
 package training
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,7 +55,7 @@ func FraudsOf(table *fraud.Table, keep []string) (*Frauds, error) {
 	if len(f.columns) == 0 {
 		return nil, nothingLeft(f.Omitted)
 	}
-	slices.SortFunc(f.columns, func(a, b fraud.Column) int { return cmp.Compare(sortKey(a.Name), sortKey(b.Name)) })
+	sortByName(f.columns, func(c fraud.Column) string { return c.Name })
 	return f, nil
 }
 

@@ -52,7 +52,7 @@ func chooseInputs(columns []fraud.Column, labels *fraud.Labels, rows []int, keep
 	if len(inputs) == 0 {
 		return nil, nil, nothingLeft(omitted)
 	}
-	slices.SortFunc(inputs, func(a, b scoring.Input) int { return cmp.Compare(sortKey(a.Name), sortKey(b.Name)) })
+	sortByName(inputs, func(in scoring.Input) string { return in.Name })
 	return inputs, omitted, nil
 }
 
@@ -86,9 +86,13 @@ func nothingLeft(omitted []Omission) error {
 
 var digits = regexp.MustCompile(`\d+`)
 
-// sortKey pads numbers, so that V2 comes before V10.
-func sortKey(column string) string {
-	return digits.ReplaceAllStringFunc(name.Fold(column), func(n string) string { return fmt.Sprintf("%020s", n) })
+// sortByName ignores letter case, and pads numbers so that V2 comes before V10.
+func sortByName[T any](items []T, nameOf func(T) string) {
+	keys := make(map[string]string, len(items))
+	for _, item := range items {
+		keys[nameOf(item)] = digits.ReplaceAllStringFunc(name.Fold(nameOf(item)), func(n string) string { return fmt.Sprintf("%020s", n) })
+	}
+	slices.SortFunc(items, func(a, b T) int { return cmp.Compare(keys[nameOf(a)], keys[nameOf(b)]) })
 }
 
 func inputOf(column fraud.Column, rows []int) scoring.Input {

@@ -76,10 +76,7 @@ var errOneClass = errors.New("there is nothing to tell apart")
 
 // evaluate judges calibrated scores. thresholds is nil for a plain classifier.
 func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
-	counts := make([]int, len(s.classes))
-	for _, class := range s.labels {
-		counts[class]++
-	}
+	counts := tally(s.labels, s.classes)
 	report := &Report{Rows: len(s.labels)}
 	if only := slices.Index(counts, report.Rows); only >= 0 {
 		return nil, fmt.Errorf("%w: all %d rows to evaluate are %q", errOneClass, report.Rows, s.classes[only])
@@ -120,8 +117,7 @@ func (s scored) classification(counts []int) *Classification {
 	c := &Classification{AlwaysCommonest: float64(slices.Max(counts)) / rows}
 	called := make([]int, len(s.labels))
 	for i := range called {
-		p := s.scores.Row(i)
-		called[i] = slices.Index(p, slices.Max(p))
+		called[i] = policy.Likeliest(s.scores.Row(i))
 	}
 	for class, n := range counts {
 		if n == 0 {

@@ -62,14 +62,9 @@ func split(labels *fraud.Labels, history *History, origin *scoring.Origin) (Spli
 
 // splitByClass gives each part its share of every class, in a random order.
 func splitByClass(labels *fraud.Labels, shares Shares, seed uint64) Split {
-	left := make([]int, len(labels.Classes))
-	for _, class := range labels.Of {
-		if class != fraud.Unlabelled {
-			left[class]++
-		}
-	}
-	tests, validations := make([]int, len(left)), make([]int, len(left))
-	for class, n := range left {
+	counts := tally(labels.Of, labels.Classes)
+	tests, validations := make([]int, len(counts)), make([]int, len(counts))
+	for class, n := range counts {
 		tests[class], validations[class] = portion(n, shares[2]), portion(n, shares[1])
 	}
 	var s Split
@@ -151,9 +146,16 @@ func folds(rows []int, labels *fraud.Labels, k int) []int {
 }
 
 func countClasses(rows []int, labels *fraud.Labels) []int {
-	counts := make([]int, len(labels.Classes))
-	for _, row := range rows {
-		counts[labels.Of[row]]++
+	return tally(pick(labels.Of, rows), labels.Classes)
+}
+
+// tally counts the labels of each class.
+func tally(labels []int32, classes fraud.Classes) []int {
+	counts := make([]int, len(classes))
+	for _, class := range labels {
+		if class != fraud.Unlabelled {
+			counts[class]++
+		}
 	}
 	return counts
 }
