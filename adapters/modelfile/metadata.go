@@ -7,6 +7,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/policy"
+	"github.com/fraudd/fraudd/core/rule"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
@@ -23,13 +24,14 @@ type described struct {
 	Unused      *[]string            `json:"unused"`
 	Classes     *fraud.Classes       `json:"classes"`
 	Parameters  *int                 `json:"parameters"`
+	Rules       **rule.Book          `json:"rules"`
 	Calibration *scoring.Calibration `json:"calibration"`
 	Thresholds  *policy.ByMode       `json:"thresholds"`
 	Origin      *scoring.Origin      `json:"training"`
 }
 
 func describe(m *scoring.Model) *described {
-	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Calibration, &m.Thresholds, &m.Origin}
+	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Rules, &m.Calibration, &m.Thresholds, &m.Origin}
 }
 
 func marshalMetadata(model *scoring.Model) (map[string]string, error) {

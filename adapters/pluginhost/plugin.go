@@ -56,6 +56,8 @@ type Info struct {
 	Trains, Augments bool
 	// Settings is a JSON object of the settings in effect, defaults included.
 	Settings []byte
+	// Grid is what a sweep tries by default, or nil.
+	Grid fraud.Grid
 }
 
 // Plugin starts processes from a [Spec]. It is a [ports.Trainer] and a [ports.Augmenter].
@@ -80,7 +82,7 @@ func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	defer s.close()
-	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Augments: s.about.Augments, Settings: s.settings}, nil
+	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Augments: s.about.Augments, Settings: s.settings, Grid: s.about.Grid}, nil
 }
 
 // Start returns a scorer that needs no fit, and whose process is restarted whenever

@@ -8,6 +8,9 @@ type Layout struct {
 	Classes Classes
 }
 
+// WordColumn names the 0-or-1 number that stands for one word of a category.
+func WordColumn(category, word string) string { return category + "=" + word }
+
 // Examples are rows with their classes.
 type Examples struct {
 	Rows Rows
@@ -34,6 +37,11 @@ type Progress struct {
 	Step, Steps int
 	// Figures are measurements by name, such as "loss".
 	Figures map[string]float64
+	// Cuts, from a trainer that learns some, has a list for each of the layout's numbers,
+	// in that column's own units. Most steps leave it nil, and the latest is drawn.
+	Cuts [][]float32
+	// Sample, from an augmenter, is a few hundred rows as it would make them now, or none.
+	Sample Rows
 }
 
 // Share is how much of the work is done, up to 1.
@@ -45,6 +53,8 @@ type Fit struct {
 	Tensors []Tensor
 	// Parameters counts the learned values, or is 0 where that means nothing.
 	Parameters int
+	// Rules is nil unless the trainer learns rules. It then scores with exactly these.
+	Rules *RuleSet
 }
 
 // Tensor is a named array of either numbers or opaque bytes.

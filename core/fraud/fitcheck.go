@@ -3,7 +3,6 @@ package fraud
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 )
 
@@ -22,8 +21,13 @@ func (l Layout) Check() error {
 }
 
 // Check returns an error unless every tensor has a name of its own, fills its
-// shape and holds only finite numbers.
+// shape and holds only finite numbers, and any rules suit the layout.
 func (f Fit) Check() error {
+	if f.Rules != nil {
+		if err := f.Rules.check(f.Layout); err != nil {
+			return err
+		}
+	}
 	names := make([]string, len(f.Tensors))
 	for i, tensor := range f.Tensors {
 		if err := tensor.check(); err != nil {
@@ -49,7 +53,7 @@ func (t Tensor) check() error {
 		return fmt.Errorf("its shape %v does not multiply out to its %d elements", t.Shape, n)
 	}
 	for i, x := range t.Floats {
-		if !(math.Abs(float64(x)) <= math.MaxFloat32) {
+		if !IsFinite(x) {
 			return fmt.Errorf("element %d is %v, not a finite number", i+1, x)
 		}
 	}

@@ -1,9 +1,6 @@
 package fraud
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // Order is all that an augmenter is given.
 type Order struct {
@@ -28,7 +25,7 @@ func (o Order) Check(made Rows) error {
 		return fmt.Errorf("it made %d rows with %d numbers in all, not %d rows of %d", made.N, len(made.Numbers), o.Count, len(o.Columns))
 	}
 	for at, x := range made.Numbers {
-		if !(math.Abs(float64(x)) <= math.MaxFloat32) {
+		if !IsFinite(x) {
 			return fmt.Errorf("%q is %v in new row %d, not a finite number", o.Columns[at%made.Width], x, at/made.Width+1)
 		}
 	}

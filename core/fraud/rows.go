@@ -71,6 +71,9 @@ func Missing() float32 { return math.Float32frombits(0x7fc00000) }
 // IsMissing reports whether x stands for a missing value.
 func IsMissing(x float32) bool { return x != x }
 
+// IsFinite reports whether x is neither missing nor infinite.
+func IsFinite(x float32) bool { return x >= -math.MaxFloat32 && x <= math.MaxFloat32 }
+
 // Narrow turns a number into the float32 that scorers see. Every interface goes
 // through it, so they all agree to the bit. Values beyond float32 saturate, so a
 // scorer never meets an infinity.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/policy"
+	"github.com/fraudd/fraudd/core/rule"
 )
 
 // Model is all that training leaves behind for one scorer.
@@ -20,6 +21,8 @@ type Model struct {
 	Schema
 	Tensors    []fraud.Tensor
 	Parameters int
+	// Rules is nil unless the plugin learns rules.
+	Rules *rule.Book
 
 	// Calibration and Thresholds are nil for a plain classifier.
 	Calibration Calibration
@@ -30,7 +33,8 @@ type Model struct {
 
 // Fit returns the part of the model that its plugin loads.
 func (m *Model) Fit() fraud.Fit {
-	return fraud.Fit{Layout: m.Layout(), Tensors: m.Tensors, Parameters: m.Parameters}
+	layout := m.Layout()
+	return fraud.Fit{Layout: layout, Tensors: m.Tensors, Parameters: m.Parameters, Rules: m.Rules.Set(layout)}
 }
 
 // Origin says what a model learned from, well enough to recognise that data and

@@ -47,7 +47,7 @@ func (s Schema) Layout() fraud.Layout {
 			layout.Numbers = append(layout.Numbers, in.Name)
 		}
 		for _, word := range in.Vocabulary {
-			layout.Numbers = append(layout.Numbers, in.Name+"="+word)
+			layout.Numbers = append(layout.Numbers, fraud.WordColumn(in.Name, word))
 		}
 	}
 	return layout

@@ -31,6 +31,10 @@ type Outcome struct {
 	// Test is the result on the test rows, before any refit. It is nil if they are
 	// none, or all of one class.
 	Test *Report
+	// History is what the trainer reported of the model that was tested.
+	History []fraud.Progress
+	// Seeds is nil unless more than one was tried.
+	Seeds *Seeds
 	// Augmentation is for the caller to set, if the plan was [Plan.Augmented].
 	Augmentation *Augmentation
 }
@@ -40,8 +44,9 @@ type run struct {
 	train, validation []int
 	heldOut           []int
 
-	fit    fraud.Fit
-	scores fraud.Scores
+	fit     fraud.Fit
+	history []fraud.Progress
+	scores  fraud.Scores
 }
 
 // Fit trains, calibrates and tests one model. It calls progress, from one goroutine
@@ -54,7 +59,11 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 	}
 	err := sideBySide(ctx, len(runs), progress, func(ctx context.Context, i int, report func(fraud.Progress)) (err error) {
 		r := runs[i]
-		if r.fit, err = trainer.Train(ctx, p.withMade(p.Job(r.train, r.validation), i), report); err != nil {
+		record := func(step fraud.Progress) {
+			r.history = append(r.history, step)
+			report(step)
+		}
+		if r.fit, err = trainer.Train(ctx, p.withMade(p.Job(r.train, r.validation), i), record); err != nil {
 			return err
 		}
 		return r.score(ctx, trainer, p.Rows)
@@ -79,7 +88,7 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 	if err != nil && !errors.Is(err, errOneClass) {
 		return nil, err
 	}
-	return &Outcome{Model: model, Folds: len(outOfFold), Test: report}, nil
+	return &Outcome{Model: model, Folds: len(outOfFold), Test: report, History: main.history}, nil
 }
 
 // runs returns the main run, then those for out-of-fold scores, then any refit.

@@ -38,6 +38,11 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 		return wire.Description{}, fmt.Errorf("sdk.Serve was given a %T, but needs a pointer to a struct", h.plugin())
 	}
 	_, trains := h.scorer.(Trainer)
+	_, explains := h.scorer.(Explainer)
+	var grid Grid
+	if sweepable, ok := h.scorer.(Sweepable); ok {
+		grid = sweepable.Grid()
+	}
 	defaults, err := h.settings()
 	return wire.Description{
 		Name:       h.name,
@@ -45,6 +50,8 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 		Scores:     h.scorer != nil,
 		Augments:   h.augmenter != nil,
 		Trains:     trains,
+		Explains:   explains,
+		Grid:       grid,
 		Defaults:   defaults,
 		MaxStreams: maxStreams,
 	}, err

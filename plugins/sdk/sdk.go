@@ -27,6 +27,12 @@ type (
 	Fit = fraud.Fit
 	// Tensor is a named array of either numbers or opaque bytes.
 	Tensor = fraud.Tensor
+	// RuleSet is the part of a fit that people can read.
+	RuleSet = fraud.RuleSet
+	// Remarks are what a scorer itself can say of how it scored one row.
+	Remarks = fraud.Remarks
+	// Grid lists, for some settings, the JSON values that are worth trying.
+	Grid = fraud.Grid
 	// SettingError is an objection to one setting.
 	SettingError = fraud.SettingError
 	// SettingErrors are all the objections to one config block.
@@ -54,6 +60,14 @@ type TextScorer interface {
 	TextInputs() []string
 }
 
+// Explainer is a [Scorer] with something to add to a score's reasons. A [Trainer]
+// whose fits have rules must be one.
+type Explainer interface {
+	Scorer
+	// Explain fills out, which has empty remarks for each row. It is called as Score is.
+	Explain(ctx context.Context, rows Rows, out []Remarks) error
+}
+
 // Validator is a plugin that checks its settings beyond their names and types.
 type Validator interface {
 	// Validate returns every objection to the decoded settings.
@@ -72,6 +86,11 @@ type Trainer interface {
 	// Load makes the plugin score with a fit that Train gave. It is called once,
 	// before Score, and in another process than Train was.
 	Load(fit Fit) error
+}
+
+// Sweepable is a [Trainer] that suggests what fraudd sweep should try.
+type Sweepable interface {
+	Grid() Grid
 }
 
 // Augmenter is a plugin that makes new frauds, on a pointer to a struct whose JSON

@@ -33,7 +33,7 @@ func (c *Client) Augment(ctx context.Context, order fraud.Order, report func(fra
 			return fraud.Rows{}, callError(ctx, err)
 		}
 		if p := response.GetProgress(); p != nil {
-			report(unpackProgress(p))
+			report(unpackProgress(p, len(order.Columns)))
 		} else if made, err = appendRows(made, response.GetRows()); err != nil {
 			return fraud.Rows{}, unusableRows(err)
 		}

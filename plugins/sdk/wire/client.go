@@ -45,6 +45,8 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 		Scores:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_SCORE),
 		Trains:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_TRAIN),
 		Augments:   slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_AUGMENT),
+		Explains:   slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_EXPLAIN),
+		Grid:       unpackGrid(response.GetGrid()),
 		Defaults:   defaults,
 		MaxStreams: max(int(response.GetMaxStreams()), 1),
 	}, err
@@ -126,7 +128,7 @@ func (c *Client) Train(ctx context.Context, job fraud.Job, report func(fraud.Pro
 			return fraud.Fit{}, callError(ctx, err)
 		}
 		if p := response.GetProgress(); p != nil {
-			report(unpackProgress(p))
+			report(unpackProgress(p, len(job.Layout.Numbers)))
 		} else if err := parts.add(response.GetFit()); err != nil {
 			return fraud.Fit{}, unusableFit(err)
 		}

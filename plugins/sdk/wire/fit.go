@@ -10,7 +10,7 @@ import (
 )
 
 func sendFit(fit fraud.Fit, send func(*pluginv1.FitPart) error) error {
-	header := &pluginv1.FitHeader{Layout: packLayout(fit.Layout), Parameters: uint64(fit.Parameters)}
+	header := &pluginv1.FitHeader{Layout: packLayout(fit.Layout), Parameters: uint64(fit.Parameters), Rules: packRules(fit.Rules)}
 	if err := send(&pluginv1.FitPart{Part: &pluginv1.FitPart_Header{Header: header}}); err != nil {
 		return err
 	}
@@ -72,7 +72,7 @@ func (f *fitParts) fit() (fraud.Fit, error) {
 	if f.header == nil {
 		return fraud.Fit{}, errors.New("no header came")
 	}
-	fit := fraud.Fit{Layout: unpackLayout(f.header.GetLayout()), Parameters: int(f.header.GetParameters())}
+	fit := fraud.Fit{Layout: unpackLayout(f.header.GetLayout()), Parameters: int(f.header.GetParameters()), Rules: unpackRules(f.header.GetRules())}
 	if fit.Parameters < 0 {
 		return fraud.Fit{}, fmt.Errorf("it counts %d parameters", fit.Parameters)
 	}

@@ -50,6 +50,7 @@ func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1
 		Abilities:    d.abilities(),
 		DefaultsJson: string(d.Defaults),
 		MaxStreams:   uint32(d.MaxStreams),
+		Grid:         packGrid(d.Grid),
 	}, nil
 }
 

@@ -22,7 +22,7 @@
 // # Calls
 //
 // A process scores, trains or augments. After Describe and Configure, it gets Load
-// and then Score streams, or else one Train, or else one Augment.
+// and then Score streams and Explain calls, or else one Train, or else one Augment.
 //
 // To fail, end the call with any gRPC status and a message for the operator.
 //
@@ -72,6 +72,8 @@ const (
 	Ability_ABILITY_TRAIN Ability = 2
 	// It serves Augment.
 	Ability_ABILITY_AUGMENT Ability = 3
+	// It serves Explain. A plugin whose fits have rules must.
+	Ability_ABILITY_EXPLAIN Ability = 4
 )
 
 // Enum value maps for Ability.
@@ -81,12 +83,14 @@ var (
 		1: "ABILITY_SCORE",
 		2: "ABILITY_TRAIN",
 		3: "ABILITY_AUGMENT",
+		4: "ABILITY_EXPLAIN",
 	}
 	Ability_value = map[string]int32{
 		"ABILITY_UNSPECIFIED": 0,
 		"ABILITY_SCORE":       1,
 		"ABILITY_TRAIN":       2,
 		"ABILITY_AUGMENT":     3,
+		"ABILITY_EXPLAIN":     4,
 	}
 )
 
@@ -214,7 +218,9 @@ type DescribeResponse struct {
 	DefaultsJson string `protobuf:"bytes,4,opt,name=defaults_json,json=defaultsJson,proto3" json:"defaults_json,omitempty"`
 	// The most Score streams that the host may keep open at once. 0 means 1. A
 	// server that gives each stream a thread needs a few more threads than this.
-	MaxStreams    uint32 `protobuf:"varint,5,opt,name=max_streams,json=maxStreams,proto3" json:"max_streams,omitempty"`
+	MaxStreams uint32 `protobuf:"varint,5,opt,name=max_streams,json=maxStreams,proto3" json:"max_streams,omitempty"`
+	// What a sweep tries unless it is told otherwise.
+	Grid          []*Axis `protobuf:"bytes,6,rep,name=grid,proto3" json:"grid,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -284,6 +290,66 @@ func (x *DescribeResponse) GetMaxStreams() uint32 {
 	return 0
 }
 
+func (x *DescribeResponse) GetGrid() []*Axis {
+	if x != nil {
+		return x.Grid
+	}
+	return nil
+}
+
+// Axis is one setting, with the values that are worth trying.
+type Axis struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Setting       string                 `protobuf:"bytes,1,opt,name=setting,proto3" json:"setting,omitempty"`
+	ValuesJson    []string               `protobuf:"bytes,2,rep,name=values_json,json=valuesJson,proto3" json:"values_json,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Axis) Reset() {
+	*x = Axis{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Axis) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Axis) ProtoMessage() {}
+
+func (x *Axis) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Axis.ProtoReflect.Descriptor instead.
+func (*Axis) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Axis) GetSetting() string {
+	if x != nil {
+		return x.Setting
+	}
+	return ""
+}
+
+func (x *Axis) GetValuesJson() []string {
+	if x != nil {
+		return x.ValuesJson
+	}
+	return nil
+}
+
 type ConfigureRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The config block as a JSON object, which is {} if it has none.
@@ -294,7 +360,7 @@ type ConfigureRequest struct {
 
 func (x *ConfigureRequest) Reset() {
 	*x = ConfigureRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[2]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -306,7 +372,7 @@ func (x *ConfigureRequest) String() string {
 func (*ConfigureRequest) ProtoMessage() {}
 
 func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[2]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -319,7 +385,7 @@ func (x *ConfigureRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureRequest.ProtoReflect.Descriptor instead.
 func (*ConfigureRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{2}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ConfigureRequest) GetSettingsJson() string {
@@ -341,7 +407,7 @@ type ConfigureResponse struct {
 
 func (x *ConfigureResponse) Reset() {
 	*x = ConfigureResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[3]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -353,7 +419,7 @@ func (x *ConfigureResponse) String() string {
 func (*ConfigureResponse) ProtoMessage() {}
 
 func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[3]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -366,7 +432,7 @@ func (x *ConfigureResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ConfigureResponse.ProtoReflect.Descriptor instead.
 func (*ConfigureResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{3}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ConfigureResponse) GetErrors() []*SettingError {
@@ -397,7 +463,7 @@ type SettingError struct {
 
 func (x *SettingError) Reset() {
 	*x = SettingError{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[4]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -409,7 +475,7 @@ func (x *SettingError) String() string {
 func (*SettingError) ProtoMessage() {}
 
 func (x *SettingError) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[4]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -422,7 +488,7 @@ func (x *SettingError) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SettingError.ProtoReflect.Descriptor instead.
 func (*SettingError) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{4}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SettingError) GetPath() string {
@@ -448,7 +514,7 @@ type LoadRequest struct {
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[5]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -460,7 +526,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[5]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -473,7 +539,7 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{5}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *LoadRequest) GetFit() *FitPart {
@@ -493,7 +559,7 @@ type LoadResponse struct {
 
 func (x *LoadResponse) Reset() {
 	*x = LoadResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -505,7 +571,7 @@ func (x *LoadResponse) String() string {
 func (*LoadResponse) ProtoMessage() {}
 
 func (x *LoadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -518,7 +584,7 @@ func (x *LoadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadResponse.ProtoReflect.Descriptor instead.
 func (*LoadResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{6}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *LoadResponse) GetLayout() *Layout {
@@ -539,7 +605,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -551,7 +617,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -564,7 +630,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ScoreRequest) GetId() uint64 {
@@ -593,7 +659,7 @@ type ScoreResponse struct {
 
 func (x *ScoreResponse) Reset() {
 	*x = ScoreResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -605,7 +671,7 @@ func (x *ScoreResponse) String() string {
 func (*ScoreResponse) ProtoMessage() {}
 
 func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -618,7 +684,7 @@ func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreResponse.ProtoReflect.Descriptor instead.
 func (*ScoreResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ScoreResponse) GetId() uint64 {
@@ -633,6 +699,203 @@ func (x *ScoreResponse) GetProbabilities() []byte {
 		return x.Probabilities
 	}
 	return nil
+}
+
+type ExplainRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rows          *Rows                  `protobuf:"bytes,1,opt,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainRequest) Reset() {
+	*x = ExplainRequest{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainRequest) ProtoMessage() {}
+
+func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
+func (*ExplainRequest) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *ExplainRequest) GetRows() *Rows {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
+type ExplainResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each row of the request.
+	Remarks       []*Remarks `protobuf:"bytes,1,rep,name=remarks,proto3" json:"remarks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExplainResponse) Reset() {
+	*x = ExplainResponse{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExplainResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExplainResponse) ProtoMessage() {}
+
+func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
+func (*ExplainResponse) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *ExplainResponse) GetRemarks() []*Remarks {
+	if x != nil {
+		return x.Remarks
+	}
+	return nil
+}
+
+// Remarks are what a plugin can say of how it scored one row.
+type Remarks struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The indices of the fit's rules that fired.
+	Fired []uint32 `protobuf:"varint,1,rep,packed,name=fired,proto3" json:"fired,omitempty"`
+	// The parts that the score is mixed from. With rules, they are "network" and "rules".
+	Branches      []*Branch `protobuf:"bytes,2,rep,name=branches,proto3" json:"branches,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Remarks) Reset() {
+	*x = Remarks{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Remarks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Remarks) ProtoMessage() {}
+
+func (x *Remarks) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Remarks.ProtoReflect.Descriptor instead.
+func (*Remarks) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Remarks) GetFired() []uint32 {
+	if x != nil {
+		return x.Fired
+	}
+	return nil
+}
+
+func (x *Remarks) GetBranches() []*Branch {
+	if x != nil {
+		return x.Branches
+	}
+	return nil
+}
+
+type Branch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// The probability of fraud that it gave the row.
+	Value         float32 `protobuf:"fixed32,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Branch) Reset() {
+	*x = Branch{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Branch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Branch) ProtoMessage() {}
+
+func (x *Branch) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Branch.ProtoReflect.Descriptor instead.
+func (*Branch) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Branch) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Branch) GetValue() float32 {
+	if x != nil {
+		return x.Value
+	}
+	return 0
 }
 
 // TrainRequest is a part of a job: first the header, then the training examples,
@@ -651,7 +914,7 @@ type TrainRequest struct {
 
 func (x *TrainRequest) Reset() {
 	*x = TrainRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -663,7 +926,7 @@ func (x *TrainRequest) String() string {
 func (*TrainRequest) ProtoMessage() {}
 
 func (x *TrainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -676,7 +939,7 @@ func (x *TrainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrainRequest.ProtoReflect.Descriptor instead.
 func (*TrainRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *TrainRequest) GetPart() isTrainRequest_Part {
@@ -749,7 +1012,7 @@ type TrainResponse struct {
 
 func (x *TrainResponse) Reset() {
 	*x = TrainResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -761,7 +1024,7 @@ func (x *TrainResponse) String() string {
 func (*TrainResponse) ProtoMessage() {}
 
 func (x *TrainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -774,7 +1037,7 @@ func (x *TrainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrainResponse.ProtoReflect.Descriptor instead.
 func (*TrainResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *TrainResponse) GetPart() isTrainResponse_Part {
@@ -833,7 +1096,7 @@ type AugmentRequest struct {
 
 func (x *AugmentRequest) Reset() {
 	*x = AugmentRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -845,7 +1108,7 @@ func (x *AugmentRequest) String() string {
 func (*AugmentRequest) ProtoMessage() {}
 
 func (x *AugmentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -858,7 +1121,7 @@ func (x *AugmentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AugmentRequest.ProtoReflect.Descriptor instead.
 func (*AugmentRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AugmentRequest) GetPart() isAugmentRequest_Part {
@@ -917,7 +1180,7 @@ type AugmentResponse struct {
 
 func (x *AugmentResponse) Reset() {
 	*x = AugmentResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -929,7 +1192,7 @@ func (x *AugmentResponse) String() string {
 func (*AugmentResponse) ProtoMessage() {}
 
 func (x *AugmentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -942,7 +1205,7 @@ func (x *AugmentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AugmentResponse.ProtoReflect.Descriptor instead.
 func (*AugmentResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *AugmentResponse) GetPart() isAugmentResponse_Part {
@@ -1002,7 +1265,7 @@ type OrderHeader struct {
 
 func (x *OrderHeader) Reset() {
 	*x = OrderHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1014,7 +1277,7 @@ func (x *OrderHeader) String() string {
 func (*OrderHeader) ProtoMessage() {}
 
 func (x *OrderHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1027,7 +1290,7 @@ func (x *OrderHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrderHeader.ProtoReflect.Descriptor instead.
 func (*OrderHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *OrderHeader) GetColumns() []string {
@@ -1065,7 +1328,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1077,7 +1340,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1090,7 +1353,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Layout) GetNumbers() []string {
@@ -1129,7 +1392,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1404,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1417,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Rows) GetCount() uint32 {
@@ -1194,7 +1457,7 @@ type JobHeader struct {
 
 func (x *JobHeader) Reset() {
 	*x = JobHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1206,7 +1469,7 @@ func (x *JobHeader) String() string {
 func (*JobHeader) ProtoMessage() {}
 
 func (x *JobHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1219,7 +1482,7 @@ func (x *JobHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobHeader.ProtoReflect.Descriptor instead.
 func (*JobHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *JobHeader) GetLayout() *Layout {
@@ -1269,7 +1532,7 @@ type Examples struct {
 
 func (x *Examples) Reset() {
 	*x = Examples{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1544,7 @@ func (x *Examples) String() string {
 func (*Examples) ProtoMessage() {}
 
 func (x *Examples) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1557,7 @@ func (x *Examples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examples.ProtoReflect.Descriptor instead.
 func (*Examples) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Examples) GetRows() *Rows {
@@ -1318,14 +1581,19 @@ type Progress struct {
 	Step  uint32 `protobuf:"varint,1,opt,name=step,proto3" json:"step,omitempty"`
 	Steps uint32 `protobuf:"varint,2,opt,name=steps,proto3" json:"steps,omitempty"`
 	// Measurements by name, such as "loss".
-	Figures       map[string]float64 `protobuf:"bytes,3,rep,name=figures,proto3" json:"figures,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Figures map[string]float64 `protobuf:"bytes,3,rep,name=figures,proto3" json:"figures,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	// From a trainer that learns cuts: none, or a list for each of the layout's
+	// numbers. The report draws the latest.
+	Cuts []*Cuts `protobuf:"bytes,4,rep,name=cuts,proto3" json:"cuts,omitempty"`
+	// From an augmenter, now and then: a few hundred rows as it would make them now.
+	Sample        *Rows `protobuf:"bytes,5,opt,name=sample,proto3" json:"sample,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1337,7 +1605,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1350,7 +1618,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Progress) GetStep() uint32 {
@@ -1374,6 +1642,65 @@ func (x *Progress) GetFigures() map[string]float64 {
 	return nil
 }
 
+func (x *Progress) GetCuts() []*Cuts {
+	if x != nil {
+		return x.Cuts
+	}
+	return nil
+}
+
+func (x *Progress) GetSample() *Rows {
+	if x != nil {
+		return x.Sample
+	}
+	return nil
+}
+
+// Cuts are in their column's own units.
+type Cuts struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Values        []float32              `protobuf:"fixed32,1,rep,packed,name=values,proto3" json:"values,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cuts) Reset() {
+	*x = Cuts{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cuts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cuts) ProtoMessage() {}
+
+func (x *Cuts) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cuts.ProtoReflect.Descriptor instead.
+func (*Cuts) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *Cuts) GetValues() []float32 {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
 // FitPart is a part of what a trainer learned: first the header, then each tensor
 // followed by its data, in as many pieces as it takes.
 type FitPart struct {
@@ -1390,7 +1717,7 @@ type FitPart struct {
 
 func (x *FitPart) Reset() {
 	*x = FitPart{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1402,7 +1729,7 @@ func (x *FitPart) String() string {
 func (*FitPart) ProtoMessage() {}
 
 func (x *FitPart) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1415,7 +1742,7 @@ func (x *FitPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitPart.ProtoReflect.Descriptor instead.
 func (*FitPart) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *FitPart) GetPart() isFitPart_Part {
@@ -1480,14 +1807,16 @@ type FitHeader struct {
 	// The layout of the job.
 	Layout *Layout `protobuf:"bytes,1,opt,name=layout,proto3" json:"layout,omitempty"`
 	// How many values were learned, or 0 where that means nothing.
-	Parameters    uint64 `protobuf:"varint,2,opt,name=parameters,proto3" json:"parameters,omitempty"`
+	Parameters uint64 `protobuf:"varint,2,opt,name=parameters,proto3" json:"parameters,omitempty"`
+	// Set only by a trainer that learns rules. It then scores with exactly these.
+	Rules         *RuleSet `protobuf:"bytes,3,opt,name=rules,proto3" json:"rules,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *FitHeader) Reset() {
 	*x = FitHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1499,7 +1828,7 @@ func (x *FitHeader) String() string {
 func (*FitHeader) ProtoMessage() {}
 
 func (x *FitHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1512,7 +1841,7 @@ func (x *FitHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitHeader.ProtoReflect.Descriptor instead.
 func (*FitHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *FitHeader) GetLayout() *Layout {
@@ -1525,6 +1854,185 @@ func (x *FitHeader) GetLayout() *Layout {
 func (x *FitHeader) GetParameters() uint64 {
 	if x != nil {
 		return x.Parameters
+	}
+	return 0
+}
+
+func (x *FitHeader) GetRules() *RuleSet {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+// RuleSet is the part of a fit that people can read. Its scorer gives
+// alpha * network + (1 - alpha) * rules.
+type RuleSet struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rules         []*Rule                `protobuf:"bytes,1,rep,name=rules,proto3" json:"rules,omitempty"`
+	Alpha         float32                `protobuf:"fixed32,2,opt,name=alpha,proto3" json:"alpha,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RuleSet) Reset() {
+	*x = RuleSet{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RuleSet) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RuleSet) ProtoMessage() {}
+
+func (x *RuleSet) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RuleSet.ProtoReflect.Descriptor instead.
+func (*RuleSet) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *RuleSet) GetRules() []*Rule {
+	if x != nil {
+		return x.Rules
+	}
+	return nil
+}
+
+func (x *RuleSet) GetAlpha() float32 {
+	if x != nil {
+		return x.Alpha
+	}
+	return 0
+}
+
+// Rule calls a row a fraud when all of its conditions hold.
+type Rule struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	When  []*Condition           `protobuf:"bytes,1,rep,name=when,proto3" json:"when,omitempty"`
+	// From 0 to 1: the value of the rules' branch where this rule alone fires.
+	Confidence    float32 `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Rule) Reset() {
+	*x = Rule{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Rule) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Rule) ProtoMessage() {}
+
+func (x *Rule) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Rule.ProtoReflect.Descriptor instead.
+func (*Rule) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Rule) GetWhen() []*Condition {
+	if x != nil {
+		return x.When
+	}
+	return nil
+}
+
+func (x *Rule) GetConfidence() float32 {
+	if x != nil {
+		return x.Confidence
+	}
+	return 0
+}
+
+// Condition says that a number is above a cut, or else below it. It is false at the
+// cut itself, and for a missing value.
+type Condition struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An index into the layout's numbers.
+	Column uint32 `protobuf:"varint,1,opt,name=column,proto3" json:"column,omitempty"`
+	Above  bool   `protobuf:"varint,2,opt,name=above,proto3" json:"above,omitempty"`
+	// In the column's own units.
+	Cut           float32 `protobuf:"fixed32,3,opt,name=cut,proto3" json:"cut,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Condition) Reset() {
+	*x = Condition{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Condition) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Condition) ProtoMessage() {}
+
+func (x *Condition) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Condition.ProtoReflect.Descriptor instead.
+func (*Condition) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *Condition) GetColumn() uint32 {
+	if x != nil {
+		return x.Column
+	}
+	return 0
+}
+
+func (x *Condition) GetAbove() bool {
+	if x != nil {
+		return x.Above
+	}
+	return false
+}
+
+func (x *Condition) GetCut() float32 {
+	if x != nil {
+		return x.Cut
 	}
 	return 0
 }
@@ -1542,7 +2050,7 @@ type TensorHeader struct {
 
 func (x *TensorHeader) Reset() {
 	*x = TensorHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1554,7 +2062,7 @@ func (x *TensorHeader) String() string {
 func (*TensorHeader) ProtoMessage() {}
 
 func (x *TensorHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1567,7 +2075,7 @@ func (x *TensorHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorHeader.ProtoReflect.Descriptor instead.
 func (*TensorHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *TensorHeader) GetName() string {
@@ -1596,14 +2104,19 @@ var File_plugins_sdk_wire_pluginv1_plugin_proto protoreflect.FileDescriptor
 const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\n" +
 	"&plugins/sdk/wire/pluginv1/plugin.proto\x12\x10fraudd.plugin.v1\"\x11\n" +
-	"\x0fDescribeRequest\"\xbf\x01\n" +
+	"\x0fDescribeRequest\"\xeb\x01\n" +
 	"\x10DescribeResponse\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x127\n" +
 	"\tabilities\x18\x03 \x03(\x0e2\x19.fraudd.plugin.v1.AbilityR\tabilities\x12#\n" +
 	"\rdefaults_json\x18\x04 \x01(\tR\fdefaultsJson\x12\x1f\n" +
 	"\vmax_streams\x18\x05 \x01(\rR\n" +
-	"maxStreams\"7\n" +
+	"maxStreams\x12*\n" +
+	"\x04grid\x18\x06 \x03(\v2\x16.fraudd.plugin.v1.AxisR\x04grid\"A\n" +
+	"\x04Axis\x12\x18\n" +
+	"\asetting\x18\x01 \x01(\tR\asetting\x12\x1f\n" +
+	"\vvalues_json\x18\x02 \x03(\tR\n" +
+	"valuesJson\"7\n" +
 	"\x10ConfigureRequest\x12#\n" +
 	"\rsettings_json\x18\x01 \x01(\tR\fsettingsJson\"p\n" +
 	"\x11ConfigureResponse\x126\n" +
@@ -1621,7 +2134,17 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\x04rows\x18\x02 \x01(\v2\x16.fraudd.plugin.v1.RowsR\x04rows\"E\n" +
 	"\rScoreResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12$\n" +
-	"\rprobabilities\x18\x02 \x01(\fR\rprobabilities\"\xbf\x01\n" +
+	"\rprobabilities\x18\x02 \x01(\fR\rprobabilities\"<\n" +
+	"\x0eExplainRequest\x12*\n" +
+	"\x04rows\x18\x01 \x01(\v2\x16.fraudd.plugin.v1.RowsR\x04rows\"F\n" +
+	"\x0fExplainResponse\x123\n" +
+	"\aremarks\x18\x01 \x03(\v2\x19.fraudd.plugin.v1.RemarksR\aremarks\"U\n" +
+	"\aRemarks\x12\x14\n" +
+	"\x05fired\x18\x01 \x03(\rR\x05fired\x124\n" +
+	"\bbranches\x18\x02 \x03(\v2\x18.fraudd.plugin.v1.BranchR\bbranches\"2\n" +
+	"\x06Branch\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x02R\x05value\"\xbf\x01\n" +
 	"\fTrainRequest\x125\n" +
 	"\x06header\x18\x01 \x01(\v2\x1b.fraudd.plugin.v1.JobHeaderH\x00R\x06header\x122\n" +
 	"\x05train\x18\x02 \x01(\v2\x1a.fraudd.plugin.v1.ExamplesH\x00R\x05train\x12<\n" +
@@ -1662,42 +2185,61 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\x0fvalidation_rows\x18\x05 \x01(\x04R\x0evalidationRows\"N\n" +
 	"\bExamples\x12*\n" +
 	"\x04rows\x18\x01 \x01(\v2\x16.fraudd.plugin.v1.RowsR\x04rows\x12\x16\n" +
-	"\x06labels\x18\x02 \x03(\x05R\x06labels\"\xb3\x01\n" +
+	"\x06labels\x18\x02 \x03(\x05R\x06labels\"\x8f\x02\n" +
 	"\bProgress\x12\x12\n" +
 	"\x04step\x18\x01 \x01(\rR\x04step\x12\x14\n" +
 	"\x05steps\x18\x02 \x01(\rR\x05steps\x12A\n" +
-	"\afigures\x18\x03 \x03(\v2'.fraudd.plugin.v1.Progress.FiguresEntryR\afigures\x1a:\n" +
+	"\afigures\x18\x03 \x03(\v2'.fraudd.plugin.v1.Progress.FiguresEntryR\afigures\x12*\n" +
+	"\x04cuts\x18\x04 \x03(\v2\x16.fraudd.plugin.v1.CutsR\x04cuts\x12.\n" +
+	"\x06sample\x18\x05 \x01(\v2\x16.fraudd.plugin.v1.RowsR\x06sample\x1a:\n" +
 	"\fFiguresEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x98\x01\n" +
+	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\"\x1e\n" +
+	"\x04Cuts\x12\x16\n" +
+	"\x06values\x18\x01 \x03(\x02R\x06values\"\x98\x01\n" +
 	"\aFitPart\x125\n" +
 	"\x06header\x18\x01 \x01(\v2\x1b.fraudd.plugin.v1.FitHeaderH\x00R\x06header\x128\n" +
 	"\x06tensor\x18\x02 \x01(\v2\x1e.fraudd.plugin.v1.TensorHeaderH\x00R\x06tensor\x12\x14\n" +
 	"\x04data\x18\x03 \x01(\fH\x00R\x04dataB\x06\n" +
-	"\x04part\"]\n" +
+	"\x04part\"\x8e\x01\n" +
 	"\tFitHeader\x120\n" +
 	"\x06layout\x18\x01 \x01(\v2\x18.fraudd.plugin.v1.LayoutR\x06layout\x12\x1e\n" +
 	"\n" +
 	"parameters\x18\x02 \x01(\x04R\n" +
-	"parameters\"k\n" +
+	"parameters\x12/\n" +
+	"\x05rules\x18\x03 \x01(\v2\x19.fraudd.plugin.v1.RuleSetR\x05rules\"M\n" +
+	"\aRuleSet\x12,\n" +
+	"\x05rules\x18\x01 \x03(\v2\x16.fraudd.plugin.v1.RuleR\x05rules\x12\x14\n" +
+	"\x05alpha\x18\x02 \x01(\x02R\x05alpha\"W\n" +
+	"\x04Rule\x12/\n" +
+	"\x04when\x18\x01 \x03(\v2\x1b.fraudd.plugin.v1.ConditionR\x04when\x12\x1e\n" +
+	"\n" +
+	"confidence\x18\x02 \x01(\x02R\n" +
+	"confidence\"K\n" +
+	"\tCondition\x12\x16\n" +
+	"\x06column\x18\x01 \x01(\rR\x06column\x12\x14\n" +
+	"\x05above\x18\x02 \x01(\bR\x05above\x12\x10\n" +
+	"\x03cut\x18\x03 \x01(\x02R\x03cut\"k\n" +
 	"\fTensorHeader\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.fraudd.plugin.v1.ElementTypeR\x04type\x12\x14\n" +
-	"\x05shape\x18\x03 \x03(\x04R\x05shape*]\n" +
+	"\x05shape\x18\x03 \x03(\x04R\x05shape*r\n" +
 	"\aAbility\x12\x17\n" +
 	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rABILITY_SCORE\x10\x01\x12\x11\n" +
 	"\rABILITY_TRAIN\x10\x02\x12\x13\n" +
-	"\x0fABILITY_AUGMENT\x10\x03*\\\n" +
+	"\x0fABILITY_AUGMENT\x10\x03\x12\x13\n" +
+	"\x0fABILITY_EXPLAIN\x10\x04*\\\n" +
 	"\vElementType\x12\x1c\n" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x15\n" +
-	"\x11ELEMENT_TYPE_BYTE\x10\x022\xf1\x03\n" +
+	"\x11ELEMENT_TYPE_BYTE\x10\x022\xc1\x04\n" +
 	"\rPluginService\x12Q\n" +
 	"\bDescribe\x12!.fraudd.plugin.v1.DescribeRequest\x1a\".fraudd.plugin.v1.DescribeResponse\x12T\n" +
 	"\tConfigure\x12\".fraudd.plugin.v1.ConfigureRequest\x1a#.fraudd.plugin.v1.ConfigureResponse\x12G\n" +
 	"\x04Load\x12\x1d.fraudd.plugin.v1.LoadRequest\x1a\x1e.fraudd.plugin.v1.LoadResponse(\x01\x12L\n" +
-	"\x05Score\x12\x1e.fraudd.plugin.v1.ScoreRequest\x1a\x1f.fraudd.plugin.v1.ScoreResponse(\x010\x01\x12L\n" +
+	"\x05Score\x12\x1e.fraudd.plugin.v1.ScoreRequest\x1a\x1f.fraudd.plugin.v1.ScoreResponse(\x010\x01\x12N\n" +
+	"\aExplain\x12 .fraudd.plugin.v1.ExplainRequest\x1a!.fraudd.plugin.v1.ExplainResponse\x12L\n" +
 	"\x05Train\x12\x1e.fraudd.plugin.v1.TrainRequest\x1a\x1f.fraudd.plugin.v1.TrainResponse(\x010\x01\x12R\n" +
 	"\aAugment\x12 .fraudd.plugin.v1.AugmentRequest\x1a!.fraudd.plugin.v1.AugmentResponse(\x010\x01B4Z2github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1b\x06proto3"
 
@@ -1714,73 +2256,93 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugins_sdk_wire_pluginv1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_plugins_sdk_wire_pluginv1_plugin_proto_goTypes = []any{
 	(Ability)(0),              // 0: fraudd.plugin.v1.Ability
 	(ElementType)(0),          // 1: fraudd.plugin.v1.ElementType
 	(*DescribeRequest)(nil),   // 2: fraudd.plugin.v1.DescribeRequest
 	(*DescribeResponse)(nil),  // 3: fraudd.plugin.v1.DescribeResponse
-	(*ConfigureRequest)(nil),  // 4: fraudd.plugin.v1.ConfigureRequest
-	(*ConfigureResponse)(nil), // 5: fraudd.plugin.v1.ConfigureResponse
-	(*SettingError)(nil),      // 6: fraudd.plugin.v1.SettingError
-	(*LoadRequest)(nil),       // 7: fraudd.plugin.v1.LoadRequest
-	(*LoadResponse)(nil),      // 8: fraudd.plugin.v1.LoadResponse
-	(*ScoreRequest)(nil),      // 9: fraudd.plugin.v1.ScoreRequest
-	(*ScoreResponse)(nil),     // 10: fraudd.plugin.v1.ScoreResponse
-	(*TrainRequest)(nil),      // 11: fraudd.plugin.v1.TrainRequest
-	(*TrainResponse)(nil),     // 12: fraudd.plugin.v1.TrainResponse
-	(*AugmentRequest)(nil),    // 13: fraudd.plugin.v1.AugmentRequest
-	(*AugmentResponse)(nil),   // 14: fraudd.plugin.v1.AugmentResponse
-	(*OrderHeader)(nil),       // 15: fraudd.plugin.v1.OrderHeader
-	(*Layout)(nil),            // 16: fraudd.plugin.v1.Layout
-	(*Rows)(nil),              // 17: fraudd.plugin.v1.Rows
-	(*JobHeader)(nil),         // 18: fraudd.plugin.v1.JobHeader
-	(*Examples)(nil),          // 19: fraudd.plugin.v1.Examples
-	(*Progress)(nil),          // 20: fraudd.plugin.v1.Progress
-	(*FitPart)(nil),           // 21: fraudd.plugin.v1.FitPart
-	(*FitHeader)(nil),         // 22: fraudd.plugin.v1.FitHeader
-	(*TensorHeader)(nil),      // 23: fraudd.plugin.v1.TensorHeader
-	nil,                       // 24: fraudd.plugin.v1.Progress.FiguresEntry
+	(*Axis)(nil),              // 4: fraudd.plugin.v1.Axis
+	(*ConfigureRequest)(nil),  // 5: fraudd.plugin.v1.ConfigureRequest
+	(*ConfigureResponse)(nil), // 6: fraudd.plugin.v1.ConfigureResponse
+	(*SettingError)(nil),      // 7: fraudd.plugin.v1.SettingError
+	(*LoadRequest)(nil),       // 8: fraudd.plugin.v1.LoadRequest
+	(*LoadResponse)(nil),      // 9: fraudd.plugin.v1.LoadResponse
+	(*ScoreRequest)(nil),      // 10: fraudd.plugin.v1.ScoreRequest
+	(*ScoreResponse)(nil),     // 11: fraudd.plugin.v1.ScoreResponse
+	(*ExplainRequest)(nil),    // 12: fraudd.plugin.v1.ExplainRequest
+	(*ExplainResponse)(nil),   // 13: fraudd.plugin.v1.ExplainResponse
+	(*Remarks)(nil),           // 14: fraudd.plugin.v1.Remarks
+	(*Branch)(nil),            // 15: fraudd.plugin.v1.Branch
+	(*TrainRequest)(nil),      // 16: fraudd.plugin.v1.TrainRequest
+	(*TrainResponse)(nil),     // 17: fraudd.plugin.v1.TrainResponse
+	(*AugmentRequest)(nil),    // 18: fraudd.plugin.v1.AugmentRequest
+	(*AugmentResponse)(nil),   // 19: fraudd.plugin.v1.AugmentResponse
+	(*OrderHeader)(nil),       // 20: fraudd.plugin.v1.OrderHeader
+	(*Layout)(nil),            // 21: fraudd.plugin.v1.Layout
+	(*Rows)(nil),              // 22: fraudd.plugin.v1.Rows
+	(*JobHeader)(nil),         // 23: fraudd.plugin.v1.JobHeader
+	(*Examples)(nil),          // 24: fraudd.plugin.v1.Examples
+	(*Progress)(nil),          // 25: fraudd.plugin.v1.Progress
+	(*Cuts)(nil),              // 26: fraudd.plugin.v1.Cuts
+	(*FitPart)(nil),           // 27: fraudd.plugin.v1.FitPart
+	(*FitHeader)(nil),         // 28: fraudd.plugin.v1.FitHeader
+	(*RuleSet)(nil),           // 29: fraudd.plugin.v1.RuleSet
+	(*Rule)(nil),              // 30: fraudd.plugin.v1.Rule
+	(*Condition)(nil),         // 31: fraudd.plugin.v1.Condition
+	(*TensorHeader)(nil),      // 32: fraudd.plugin.v1.TensorHeader
+	nil,                       // 33: fraudd.plugin.v1.Progress.FiguresEntry
 }
 var file_plugins_sdk_wire_pluginv1_plugin_proto_depIdxs = []int32{
 	0,  // 0: fraudd.plugin.v1.DescribeResponse.abilities:type_name -> fraudd.plugin.v1.Ability
-	6,  // 1: fraudd.plugin.v1.ConfigureResponse.errors:type_name -> fraudd.plugin.v1.SettingError
-	21, // 2: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
-	16, // 3: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
-	17, // 4: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
-	18, // 5: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
-	19, // 6: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
-	19, // 7: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
-	20, // 8: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
-	21, // 9: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
-	15, // 10: fraudd.plugin.v1.AugmentRequest.header:type_name -> fraudd.plugin.v1.OrderHeader
-	17, // 11: fraudd.plugin.v1.AugmentRequest.frauds:type_name -> fraudd.plugin.v1.Rows
-	20, // 12: fraudd.plugin.v1.AugmentResponse.progress:type_name -> fraudd.plugin.v1.Progress
-	17, // 13: fraudd.plugin.v1.AugmentResponse.rows:type_name -> fraudd.plugin.v1.Rows
-	16, // 14: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	17, // 15: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
-	24, // 16: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
-	22, // 17: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
-	23, // 18: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
-	16, // 19: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	1,  // 20: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
-	2,  // 21: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
-	4,  // 22: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
-	7,  // 23: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
-	9,  // 24: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
-	11, // 25: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
-	13, // 26: fraudd.plugin.v1.PluginService.Augment:input_type -> fraudd.plugin.v1.AugmentRequest
-	3,  // 27: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
-	5,  // 28: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
-	8,  // 29: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
-	10, // 30: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
-	12, // 31: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
-	14, // 32: fraudd.plugin.v1.PluginService.Augment:output_type -> fraudd.plugin.v1.AugmentResponse
-	27, // [27:33] is the sub-list for method output_type
-	21, // [21:27] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	4,  // 1: fraudd.plugin.v1.DescribeResponse.grid:type_name -> fraudd.plugin.v1.Axis
+	7,  // 2: fraudd.plugin.v1.ConfigureResponse.errors:type_name -> fraudd.plugin.v1.SettingError
+	27, // 3: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
+	21, // 4: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
+	22, // 5: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
+	22, // 6: fraudd.plugin.v1.ExplainRequest.rows:type_name -> fraudd.plugin.v1.Rows
+	14, // 7: fraudd.plugin.v1.ExplainResponse.remarks:type_name -> fraudd.plugin.v1.Remarks
+	15, // 8: fraudd.plugin.v1.Remarks.branches:type_name -> fraudd.plugin.v1.Branch
+	23, // 9: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
+	24, // 10: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
+	24, // 11: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
+	25, // 12: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	27, // 13: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
+	20, // 14: fraudd.plugin.v1.AugmentRequest.header:type_name -> fraudd.plugin.v1.OrderHeader
+	22, // 15: fraudd.plugin.v1.AugmentRequest.frauds:type_name -> fraudd.plugin.v1.Rows
+	25, // 16: fraudd.plugin.v1.AugmentResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	22, // 17: fraudd.plugin.v1.AugmentResponse.rows:type_name -> fraudd.plugin.v1.Rows
+	21, // 18: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	22, // 19: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
+	33, // 20: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
+	26, // 21: fraudd.plugin.v1.Progress.cuts:type_name -> fraudd.plugin.v1.Cuts
+	22, // 22: fraudd.plugin.v1.Progress.sample:type_name -> fraudd.plugin.v1.Rows
+	28, // 23: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
+	32, // 24: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
+	21, // 25: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	29, // 26: fraudd.plugin.v1.FitHeader.rules:type_name -> fraudd.plugin.v1.RuleSet
+	30, // 27: fraudd.plugin.v1.RuleSet.rules:type_name -> fraudd.plugin.v1.Rule
+	31, // 28: fraudd.plugin.v1.Rule.when:type_name -> fraudd.plugin.v1.Condition
+	1,  // 29: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
+	2,  // 30: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
+	5,  // 31: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
+	8,  // 32: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
+	10, // 33: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
+	12, // 34: fraudd.plugin.v1.PluginService.Explain:input_type -> fraudd.plugin.v1.ExplainRequest
+	16, // 35: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
+	18, // 36: fraudd.plugin.v1.PluginService.Augment:input_type -> fraudd.plugin.v1.AugmentRequest
+	3,  // 37: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
+	6,  // 38: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
+	9,  // 39: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
+	11, // 40: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
+	13, // 41: fraudd.plugin.v1.PluginService.Explain:output_type -> fraudd.plugin.v1.ExplainResponse
+	17, // 42: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
+	19, // 43: fraudd.plugin.v1.PluginService.Augment:output_type -> fraudd.plugin.v1.AugmentResponse
+	37, // [37:44] is the sub-list for method output_type
+	30, // [30:37] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_plugins_sdk_wire_pluginv1_plugin_proto_init() }
@@ -1788,24 +2350,24 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 	if File_plugins_sdk_wire_pluginv1_plugin_proto != nil {
 		return
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14].OneofWrappers = []any{
 		(*TrainRequest_Header)(nil),
 		(*TrainRequest_Train)(nil),
 		(*TrainRequest_Validation)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15].OneofWrappers = []any{
 		(*TrainResponse_Progress)(nil),
 		(*TrainResponse_Fit)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16].OneofWrappers = []any{
 		(*AugmentRequest_Header)(nil),
 		(*AugmentRequest_Frauds)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17].OneofWrappers = []any{
 		(*AugmentResponse_Progress)(nil),
 		(*AugmentResponse_Rows)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25].OneofWrappers = []any{
 		(*FitPart_Header)(nil),
 		(*FitPart_Tensor)(nil),
 		(*FitPart_Data)(nil),
@@ -1816,7 +2378,7 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc), len(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   23,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

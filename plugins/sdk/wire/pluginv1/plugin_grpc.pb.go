@@ -22,7 +22,7 @@
 // # Calls
 //
 // A process scores, trains or augments. After Describe and Configure, it gets Load
-// and then Score streams, or else one Train, or else one Augment.
+// and then Score streams and Explain calls, or else one Train, or else one Augment.
 //
 // To fail, end the call with any gRPC status and a message for the operator.
 //
@@ -62,6 +62,7 @@ const (
 	PluginService_Configure_FullMethodName = "/fraudd.plugin.v1.PluginService/Configure"
 	PluginService_Load_FullMethodName      = "/fraudd.plugin.v1.PluginService/Load"
 	PluginService_Score_FullMethodName     = "/fraudd.plugin.v1.PluginService/Score"
+	PluginService_Explain_FullMethodName   = "/fraudd.plugin.v1.PluginService/Explain"
 	PluginService_Train_FullMethodName     = "/fraudd.plugin.v1.PluginService/Train"
 	PluginService_Augment_FullMethodName   = "/fraudd.plugin.v1.PluginService/Augment"
 )
@@ -87,6 +88,8 @@ type PluginServiceClient interface {
 	// At the start and every few seconds, the host sends one row whose numbers are
 	// all 1 and whose texts are all empty. It restarts a plugin that cannot score it.
 	Score(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[ScoreRequest, ScoreResponse], error)
+	// Explain says how the plugin scores rows. The host adds it to their reasons.
+	Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error)
 	// Train reads a job to the end of the stream. Then it sends any number of
 	// progress reports, and last the fit. The same job must give the same fit.
 	Train(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TrainRequest, TrainResponse], error)
@@ -150,6 +153,16 @@ func (c *pluginServiceClient) Score(ctx context.Context, opts ...grpc.CallOption
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PluginService_ScoreClient = grpc.BidiStreamingClient[ScoreRequest, ScoreResponse]
 
+func (c *pluginServiceClient) Explain(ctx context.Context, in *ExplainRequest, opts ...grpc.CallOption) (*ExplainResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExplainResponse)
+	err := c.cc.Invoke(ctx, PluginService_Explain_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *pluginServiceClient) Train(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[TrainRequest, TrainResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	stream, err := c.cc.NewStream(ctx, &PluginService_ServiceDesc.Streams[2], PluginService_Train_FullMethodName, cOpts...)
@@ -197,6 +210,8 @@ type PluginServiceServer interface {
 	// At the start and every few seconds, the host sends one row whose numbers are
 	// all 1 and whose texts are all empty. It restarts a plugin that cannot score it.
 	Score(grpc.BidiStreamingServer[ScoreRequest, ScoreResponse]) error
+	// Explain says how the plugin scores rows. The host adds it to their reasons.
+	Explain(context.Context, *ExplainRequest) (*ExplainResponse, error)
 	// Train reads a job to the end of the stream. Then it sends any number of
 	// progress reports, and last the fit. The same job must give the same fit.
 	Train(grpc.BidiStreamingServer[TrainRequest, TrainResponse]) error
@@ -225,6 +240,9 @@ func (UnimplementedPluginServiceServer) Load(grpc.ClientStreamingServer[LoadRequ
 }
 func (UnimplementedPluginServiceServer) Score(grpc.BidiStreamingServer[ScoreRequest, ScoreResponse]) error {
 	return status.Error(codes.Unimplemented, "method Score not implemented")
+}
+func (UnimplementedPluginServiceServer) Explain(context.Context, *ExplainRequest) (*ExplainResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Explain not implemented")
 }
 func (UnimplementedPluginServiceServer) Train(grpc.BidiStreamingServer[TrainRequest, TrainResponse]) error {
 	return status.Error(codes.Unimplemented, "method Train not implemented")
@@ -303,6 +321,24 @@ func _PluginService_Score_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type PluginService_ScoreServer = grpc.BidiStreamingServer[ScoreRequest, ScoreResponse]
 
+func _PluginService_Explain_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExplainRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServiceServer).Explain(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PluginService_Explain_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServiceServer).Explain(ctx, req.(*ExplainRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PluginService_Train_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(PluginServiceServer).Train(&grpc.GenericServerStream[TrainRequest, TrainResponse]{ServerStream: stream})
 }
@@ -331,6 +367,10 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Configure",
 			Handler:    _PluginService_Configure_Handler,
+		},
+		{
+			MethodName: "Explain",
+			Handler:    _PluginService_Explain_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
