@@ -25,11 +25,10 @@ const (
 )
 
 type trainFlags struct {
-	training.Options
-	out, split string
-	force      bool
-	newRows    int
-	period     periodFlags
+	planFlags
+	out     string
+	force   bool
+	newRows int
 }
 
 func newTrain() *cobra.Command {
@@ -52,11 +51,8 @@ func newTrain() *cobra.Command {
 	flags.StringVar(&s.Augmenter.Value, "augment", "", "also learn from new frauds, made by gan, smote, random or the config's augmenter with this `NAME`")
 	flags.IntVar(&f.newRows, "augment-rows", 1000, "have --augment make `N` rows")
 	flags.StringArrayVar(&s.Set, "set", nil, "change a plugin's setting: `KEY=VALUE`, SCORER.KEY=VALUE or AUGMENTER.KEY=VALUE")
-	flags.StringVar(&f.split, "split", "70/15/15", "the `PERCENTAGES` of training, validation and test rows")
 	flags.BoolVar(&f.Refit, "refit", false, "after testing, train the final model on all rows")
-	flags.Uint64Var(&f.Seed, "seed", 1, "the `N` that decides the split and all chance in training")
-	flags.Float64Var(&f.LegitWeight, "legit-weight", 1, "each legitimate row stands for `W`, because they were subsampled")
-	f.period.add(flags, "use")
+	f.add(flags)
 	cmd.RunE = s.runs(func(a *app, args []string) error {
 		if err := f.resolve(a); err != nil {
 			return err
@@ -70,15 +66,9 @@ func newTrain() *cobra.Command {
 }
 
 // resolve checks the flags and completes the options from them.
-func (f *trainFlags) resolve(a *app) (err error) {
+func (f *trainFlags) resolve(a *app) error {
 	if f.out == "" {
 		return withHelp(a.cmd, errors.New("name the folder to write the model to, with --out DIR"))
-	}
-	if f.Shares, err = training.ParseShares(f.split); err != nil {
-		return fmt.Errorf("--split: %w", err)
-	}
-	if err := checkLegitWeight(f.LegitWeight); err != nil {
-		return err
 	}
 	if err := checkNewRows("--augment-rows", f.newRows); err != nil {
 		return err
@@ -86,16 +76,7 @@ func (f *trainFlags) resolve(a *app) (err error) {
 	if a.Augmenter == "" && a.cmd.Flags().Changed("augment-rows") {
 		return errors.New("--augment-rows does nothing alone; add --augment NAME")
 	}
-	f.Keep, f.Ignored = a.Data.Keep, a.Data.Ignore
-	f.Period, err = f.period.in(a.Data.Timezone)
-	return err
-}
-
-func checkLegitWeight(w float64) error {
-	if !(w >= 1e-6 && w <= 1e6) {
-		return fmt.Errorf("--legit-weight: %v is not from 0.000001 to 1000000; give the real number of legitimate rows over the number in DATA", w)
-	}
-	return nil
+	return f.planFlags.resolve(a)
 }
 
 // checkNoneDropped refuses to write the one scorer of --plugin over the config that
@@ -218,34 +199,6 @@ func (a *app) trainees() ([]trainee, error) {
 		return nil, fmt.Errorf("no scorer of the config learns from data; add one, or train one with --plugin %s", defaultScorers[0])
 	}
 	return trainees, nil
-}
-
-// plan reads DATA and makes it ready for training.
-func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
-	file, err := a.open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	var data training.Data
-	switch err := a.recognise(file); {
-	case err != nil:
-		return nil, err
-	case file.isLog():
-		if _, data, err = a.replay(file, true); err != nil {
-			return nil, err
-		}
-	default:
-		if data.Table, err = a.table(file); err != nil {
-			return nil, err
-		}
-	}
-	plan, err := training.Prepare(data, opts)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
-	}
-	report.Plan(a.cmd.ErrOrStderr(), plan)
-	return plan, nil
 }
 
 // fit trains a scorer on the plan, under a title for its progress.
