@@ -20,6 +20,10 @@ type Scorer interface {
 	// means nothing. It returns ctx's error once ctx is done.
 	Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error
 
+	// Explain fills out, which has empty remarks for each row, with what the scorer
+	// has to say of it, if anything. If it returns nil, each passes [fraud.Remarks.Check].
+	Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remarks) error
+
 	// Ready returns nil if Score is expected to work now, and else the reason.
 	// It does not block.
 	Ready() error

@@ -10,13 +10,21 @@ import (
 
 // Table reads the whole file: the labels, and every other column that is not
 // ignored, as numbers or as text according to what it holds.
-func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
+func (f *File) Table(ctx context.Context) (*fraud.Table, error) { return f.table(ctx, true) }
+
+// AnyTable is like Table, but a file with no label column gives nil labels.
+func (f *File) AnyTable(ctx context.Context) (*fraud.Table, error) { return f.table(ctx, false) }
+
+func (f *File) table(ctx context.Context, needLabels bool) (*fraud.Table, error) {
 	for _, ignored := range f.opts.Ignore {
 		if _, err := f.require(ignored, "--ignore"); err != nil {
 			return nil, err
 		}
 	}
-	labelColumn, err := f.labelColumn()
+	labelColumn, err := f.everydayLabel()
+	if needLabels || f.givenLabel() != "" || f.opts.Positive != "" {
+		labelColumn, err = f.labelColumn()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +47,10 @@ func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
 			drafts[i].declaredText = true
 		}
 	}
-	want := selection{columns: append(slices.Clone(columns), labelColumn), matters: func(string) bool { return true }}
+	want := selection{columns: columns, matters: func(string) bool { return true }}
+	if labelColumn != absent {
+		want.columns = append(slices.Clone(columns), labelColumn)
+	}
 	convert := func(b *block, s *survey) error {
 		s.take(f, b, columns)
 		return nil
@@ -48,6 +59,9 @@ func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
 		table.N += b.rows()
 		for i, column := range columns {
 			drafts[i].add(b, column, s.column(i), &s.censuses[i])
+		}
+		if labelColumn == absent {
+			return nil
 		}
 		return labels.add(b)
 	})
@@ -70,6 +84,9 @@ func (f *File) Table(ctx context.Context) (*fraud.Table, error) {
 	for i, column := range columns {
 		table.Columns = append(table.Columns, drafts[i].finish(f.columns[column]))
 		drafts[i] = draft{}
+	}
+	if labelColumn == absent {
+		return table, nil
 	}
 	classes, err := labels.classes()
 	if err != nil {

@@ -121,13 +121,20 @@ func resultOf(batch *scoring.Batch, row int) *frauddv1.Result {
 		result.Probabilities[class] = r.Probabilities[i]
 	}
 	for _, reason := range r.Reasons {
-		value := structpb.NewNumberValue(float64(reason.Number))
-		if fraud.IsMissing(reason.Number) {
-			value = structpb.NewStringValue(reason.Text)
-		}
-		result.Reasons = append(result.Reasons, &frauddv1.Reason{Input: reason.Input, Value: value, Effect: reason.Effect})
+		result.Reasons = append(result.Reasons, reasonOf(reason))
 	}
 	return result
+}
+
+func reasonOf(r scoring.Reason) *frauddv1.Reason {
+	if r.Rule != "" {
+		return &frauddv1.Reason{Rule: r.Rule, When: r.Text}
+	}
+	value := structpb.NewNumberValue(float64(r.Number))
+	if fraud.IsMissing(r.Number) {
+		value = structpb.NewStringValue(r.Text)
+	}
+	return &frauddv1.Reason{Input: r.Input, Branch: r.Branch, Value: value, Effect: r.Effect}
 }
 
 func statusOf(err error) error {

@@ -69,6 +69,24 @@ func writeResult(e *jx.Encoder, batch *scoring.Batch, row int) {
 	e.ArrStart()
 	for _, reason := range r.Reasons {
 		e.ObjStart()
+		writeReason(e, reason)
+		e.ObjEnd()
+	}
+	e.ArrEnd()
+	if missing := batch.Missing(row); len(missing) > 0 {
+		writeList(e, "missing", missing)
+	}
+}
+
+func writeReason(e *jx.Encoder, reason scoring.Reason) {
+	switch {
+	case reason.Rule != "":
+		writeText(e, "rule", reason.Rule)
+		writeText(e, "when", reason.Text)
+	case reason.Branch != "":
+		writeText(e, "branch", reason.Branch)
+		writeNumber(e, "value", reason.Number)
+	default:
 		writeText(e, "input", reason.Input)
 		if fraud.IsMissing(reason.Number) {
 			writeText(e, "value", reason.Text)
@@ -76,11 +94,6 @@ func writeResult(e *jx.Encoder, batch *scoring.Batch, row int) {
 			writeNumber(e, "value", reason.Number)
 		}
 		writeNumber(e, "effect", reason.Effect)
-		e.ObjEnd()
-	}
-	e.ArrEnd()
-	if missing := batch.Missing(row); len(missing) > 0 {
-		writeList(e, "missing", missing)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/sdk/wire"
 	"github.com/fraudd/fraudd/ports"
 )
 
@@ -52,8 +53,8 @@ type Spec struct {
 
 // Info is what a plugin says of itself.
 type Info struct {
-	Name, Version    string
-	Trains, Augments bool
+	Name, Version string
+	wire.Abilities
 	// Settings is a JSON object of the settings in effect, defaults included.
 	Settings []byte
 	// Grid is what a sweep tries by default, or nil.
@@ -82,7 +83,7 @@ func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	defer s.close()
-	return Info{Name: s.about.Name, Version: s.about.Version, Trains: s.about.Trains, Augments: s.about.Augments, Settings: s.settings, Grid: s.about.Grid}, nil
+	return Info{Name: s.about.Name, Version: s.about.Version, Abilities: s.about.Abilities, Settings: s.settings, Grid: s.about.Grid}, nil
 }
 
 // Start returns a scorer that needs no fit, and whose process is restarted whenever

@@ -131,8 +131,10 @@ type bare struct {
 	puppet puppet
 }
 
-func (*bare) Describe() (wire.Description, error) { return wire.Description{Scores: true}, nil }
-func (*bare) Configure([]byte) ([]byte, error)    { return nil, nil }
+func (*bare) Describe() (wire.Description, error) {
+	return wire.Description{Abilities: wire.Abilities{Scores: true}}, nil
+}
+func (*bare) Configure([]byte) ([]byte, error) { return nil, nil }
 
 func (*bare) Load(*fraud.Fit) (fraud.Layout, error) {
 	return fraud.Layout{Numbers: []string{"x"}, Texts: []string{"order"}, Classes: fraud.TwoClasses()}, nil

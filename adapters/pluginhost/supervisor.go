@@ -48,7 +48,7 @@ func (p *Plugin) startWorker(ctx context.Context, fit *fraud.Fit) (*worker, erro
 		case !s.about.Trains && fit != nil:
 			return ErrCannotTrain
 		}
-		if w.scorer, err = s.client.Load(ctx, fit, s.about.MaxStreams, p.spec.Timeout); err != nil {
+		if w.scorer, err = s.client.Load(ctx, fit, s.about, p.spec.Timeout); err != nil {
 			return err
 		}
 		return w.scorer.Probe(ctx, loadTimeout)
@@ -109,7 +109,18 @@ func (s *supervisor) Score(ctx context.Context, rows fraud.Rows, out fraud.Score
 	if now.err != nil {
 		return now.err
 	}
-	err := now.scorer.Score(ctx, rows, out)
+	return s.doubtIf(now.scorer.Score(ctx, rows, out))
+}
+
+func (s *supervisor) Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remarks) error {
+	now := s.state.Load()
+	if now.err != nil {
+		return now.err
+	}
+	return s.doubtIf(now.scorer.Explain(ctx, rows, out))
+}
+
+func (s *supervisor) doubtIf(err error) error {
 	if err != nil {
 		select {
 		case s.doubt <- struct{}{}:

@@ -92,7 +92,14 @@ func reasonList(reasons []scoring.Reason) string {
 		if !fraud.IsMissing(reason.Number) {
 			value = string(appendNumber(nil, reason.Number))
 		}
-		parts[i] = fmt.Sprintf("%s=%s (%+.2f)", reason.Input, value, reason.Effect)
+		switch {
+		case reason.Rule != "":
+			parts[i] = fmt.Sprintf("rule %s: %s", reason.Rule, value)
+		case reason.Branch != "":
+			parts[i] = fmt.Sprintf("branch %s=%s", reason.Branch, value)
+		default:
+			parts[i] = fmt.Sprintf("%s=%s (%+.2f)", reason.Input, value, reason.Effect)
+		}
 	}
 	return strings.Join(parts, " | ")
 }

@@ -81,6 +81,9 @@ func Plan(w io.Writer, p *training.Plan) {
 		fmt.Fprintf(w, "%d rows have no settled label or lie outside the chosen dates\n", rest)
 	}
 	Omissions(w, p.Omitted)
+	if p.Unlabelled() {
+		fmt.Fprintln(w, "no row is labelled as a fraud, so the model learns only what is usual; if a column holds labels, name it with --label")
+	}
 	if p.FewReviews {
 		fmt.Fprintln(w, "too few training rows are labelled review to learn from, so such rows count as legitimate")
 	}
@@ -94,30 +97,6 @@ func Omissions(w io.Writer, omitted []training.Omission) {
 	for _, o := range omitted {
 		fmt.Fprintf(w, "left out %q, which %s; to use it, add --keep %s\n", o.Column, o.Why, shellescape.Quote(o.Column))
 	}
-}
-
-// Outcome writes how one scorer's training came out.
-func Outcome(w io.Writer, scorer string, o *training.Outcome) error {
-	fmt.Fprintf(w, "%s: trained", scorer)
-	if o.Model.Parameters > 0 {
-		fmt.Fprintf(w, " %d parameters", o.Model.Parameters)
-	}
-	if o.Folds > 0 {
-		fmt.Fprintf(w, ", calibrated with %d folds", o.Folds)
-	}
-	if o.Test == nil {
-		_, err := fmt.Fprintln(w, "; not tested, for want of test rows with each class")
-		return err
-	}
-	if o.Model.Origin.Refit {
-		fmt.Fprint(w, "; before the refit on all rows, the test rows gave:\n\n")
-	} else {
-		fmt.Fprint(w, "; the test rows give:\n\n")
-	}
-	if err := Metrics(w, o.Test); err != nil || o.Augmentation == nil {
-		return err
-	}
-	return withAndWithout(w, o.Test, o.Augmentation)
 }
 
 // Gaps says in which rows of a file the inputs told the scorer nothing.

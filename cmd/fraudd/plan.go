@@ -55,7 +55,13 @@ func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
 	case err != nil:
 		return nil, err
 	case file.isLog():
-		if _, data, err = a.replay(file, true); err != nil {
+		if _, data, err = a.replay(file, !opts.Unsupervised); err != nil {
+			return nil, err
+		}
+	case opts.Unsupervised:
+		stop := a.watch(file, "reading")
+		data.Table, err = file.AnyTable(a.cmd.Context())
+		if stop(); err != nil {
 			return nil, err
 		}
 	default:

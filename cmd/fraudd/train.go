@@ -14,7 +14,6 @@ import (
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/modeldir"
 	"github.com/fraudd/fraudd/adapters/modelfile"
-	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/training"
 )
@@ -24,11 +23,14 @@ const (
 	metricsName = "metrics.json"
 )
 
+const mostSeeds = 100
+
 type trainFlags struct {
 	planFlags
 	out     string
 	force   bool
 	newRows int
+	seeds   int
 }
 
 func newTrain() *cobra.Command {
@@ -52,6 +54,7 @@ func newTrain() *cobra.Command {
 	flags.IntVar(&f.newRows, "augment-rows", 1000, "have --augment make `N` rows")
 	flags.StringArrayVar(&s.Set, "set", nil, "change a plugin's setting: `KEY=VALUE`, SCORER.KEY=VALUE or AUGMENTER.KEY=VALUE")
 	flags.BoolVar(&f.Refit, "refit", false, "after testing, train the final model on all rows")
+	flags.IntVar(&f.seeds, "seeds", 1, "train with `N` seeds from --seed on, report how they vary, and keep the first model")
 	f.add(flags)
 	cmd.RunE = s.runs(func(a *app, args []string) error {
 		if err := f.resolve(a); err != nil {
@@ -69,6 +72,9 @@ func newTrain() *cobra.Command {
 func (f *trainFlags) resolve(a *app) error {
 	if f.out == "" {
 		return withHelp(a.cmd, errors.New("name the folder to write the model to, with --out DIR"))
+	}
+	if f.seeds < 1 || f.seeds > mostSeeds {
+		return fmt.Errorf("--seeds: %d is not from 1 to %d", f.seeds, mostSeeds)
 	}
 	if err := checkNewRows("--augment-rows", f.newRows); err != nil {
 		return err
@@ -95,28 +101,19 @@ func (s *settings) checkNoneDropped(target string) error {
 	return nil
 }
 
-// trainee is a scorer whose plugin learns.
-type trainee struct {
-	*config.Scorer
-	plugin *pluginhost.Plugin
-	info   pluginhost.Info
-}
-
-func (t trainee) fileName() string { return t.Name + modelfile.Extension }
-
 func (a *app) train(path string, f *trainFlags) error {
-	trainees, err := a.trainees()
-	if err != nil {
+	c := course{app: a, newRows: f.newRows}
+	var err error
+	if c.trainees, err = a.trainees(); err != nil {
 		return err
 	}
-	var augmenter *pluginhost.Plugin
 	if a.Augmenter != "" {
-		if augmenter, err = a.chosenAugmenter(); err != nil {
+		if c.augmenter, err = a.chosenAugmenter(); err != nil {
 			return err
 		}
 	}
 	names := []string{configName, metricsName}
-	for _, t := range trainees {
+	for _, t := range c.trainees {
 		names = append(names, t.fileName())
 	}
 	if err := modeldir.Check(f.out, names, f.force); err != nil {
@@ -126,11 +123,12 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
+	f.Unsupervised = !slices.ContainsFunc(c.trainees, func(t trainee) bool { return !t.info.Unsupervised })
 	plan, err := a.plan(path, f.Options)
 	if err != nil {
 		return err
 	}
-	fit, err := a.fitter(plan, augmenter, f.newRows)
+	outcomes, err := c.repeat(a.cmd.Context(), plan, f.seeds)
 	if err != nil {
 		return err
 	}
@@ -138,11 +136,8 @@ func (a *app) train(path string, f *trainFlags) error {
 	var files []modeldir.File
 	var results bytes.Buffer // printed last, so that a closed pipe cannot cost the models
 	summary := training.NewSummary(plan)
-	for _, t := range trainees {
-		outcome, err := fit(t)
-		if err != nil {
-			return a.ScorerProblems(t.Name, err)
-		}
+	for i, t := range c.trainees {
+		outcome := outcomes[i]
 		file, err := modelfile.Marshal(outcome.Model)
 		if err != nil {
 			return a.ScorerProblems(t.Name, err)
@@ -173,72 +168,4 @@ func (a *app) train(path string, f *trainFlags) error {
 	}
 	a.cmd.PrintErrf("\nwrote %s; serve, score and eval take -c %s\n", f.out, filepath.Join(f.out, configName))
 	return nil
-}
-
-// trainees asks each scorer's plugin whether it learns, which also checks its
-// settings before any data is read.
-func (a *app) trainees() ([]trainee, error) {
-	var trainees []trainee
-	var problems config.Problems
-	for i := range a.Scorers {
-		t := trainee{Scorer: &a.Scorers[i]}
-		var err error
-		if t.plugin, err = a.plugin(*t.Scorer); err == nil {
-			t.info, err = t.plugin.Inspect(a.cmd.Context())
-		}
-		if err != nil {
-			problems = append(problems, a.ScorerProblems(t.Name, err)...)
-		} else if t.info.Trains {
-			trainees = append(trainees, t)
-		}
-	}
-	switch {
-	case len(problems) > 0:
-		return nil, problems
-	case len(trainees) == 0:
-		return nil, fmt.Errorf("no scorer of the config learns from data; add one, or train one with --plugin %s", defaultScorers[0])
-	}
-	return trainees, nil
-}
-
-// fit trains a scorer on the plan, under a title for its progress.
-func (a *app) fit(plan *training.Plan, t trainee, title string) (*training.Outcome, error) {
-	advance, stop := a.track(title)
-	defer stop()
-	outcome, err := plan.Fit(a.cmd.Context(), t.plugin, advance)
-	if err != nil {
-		return nil, err
-	}
-	outcome.Model.Plugin, outcome.Model.PluginVersion, outcome.Model.Settings = t.Plugin, t.info.Version, t.info.Settings
-	return outcome, nil
-}
-
-// fitter returns the way to train each scorer: on the plan alone if augmenter is nil,
-// and else with new frauds, and once more without them to compare.
-func (a *app) fitter(plan *training.Plan, augmenter *pluginhost.Plugin, rows int) (func(trainee) (*training.Outcome, error), error) {
-	if augmenter == nil {
-		return func(t trainee) (*training.Outcome, error) { return a.fit(plan, t, "training "+t.Name) }, nil
-	}
-	advance, stop := a.track("augmenting")
-	defer stop()
-	augmented, err := plan.Augmented(a.cmd.Context(), augmenter, rows, advance)
-	if err != nil {
-		return nil, a.AugmenterProblems(a.Augmenter, err)
-	}
-	return func(t trainee) (*training.Outcome, error) {
-		with, err := a.fit(augmented, t, "training "+t.Name)
-		if err != nil {
-			return nil, err
-		}
-		with.Augmentation = &training.Augmentation{Augmenter: a.Augmenter, Rows: rows}
-		if with.Test == nil {
-			return with, nil
-		}
-		without, err := a.fit(plan, t, "training "+t.Name+" without new rows")
-		if err != nil {
-			return nil, err
-		}
-		with.Augmentation.TestWithout = without.Test
-		return with, nil
-	}, nil
 }

@@ -21,7 +21,7 @@ type Examples struct {
 // Job is all that a trainer is given.
 type Job struct {
 	Layout Layout
-	// Train holds every class at least once.
+	// Train holds every class at least once, unless the trainer needs no labels.
 	Train Examples
 	// Validation is for stopping early and choosing among fits. It may be empty.
 	Validation Examples

@@ -1,6 +1,9 @@
 package fraud
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // RuleSet is the part of a fit that people can read. Its scorer mixes two branches:
 // α·network + (1 − α)·rules.
@@ -48,6 +51,17 @@ func (c Condition) Holds(x float32) bool {
 		return x > c.Cut
 	}
 	return x < c.Cut
+}
+
+// Verify returns an error unless a scorer's remarks on a row name exactly the rules
+// that fire on it.
+func (s *RuleSet) Verify(row []float32, said Remarks) error {
+	for i, rule := range s.Rules {
+		if fires := rule.Fires(row); fires != slices.Contains(said.Fired, i) {
+			return fmt.Errorf("the plugin does not serve the rules of its fit: it and rule %d disagree on whether that fires, which is %v", i+1, fires)
+		}
+	}
+	return nil
 }
 
 func (s *RuleSet) check(layout Layout) error {

@@ -61,3 +61,22 @@ func TestAReviewClassHasItsOwnThreshold(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestUnlabelledThresholdsFlagAtMostTheirShare(t *testing.T) {
+	rising, tied := make([]float32, 10_000), make([]float32, 10_000)
+	for i := range rising {
+		rising[i], tied[i] = float32(i)/1e4, 0.5
+	}
+	for _, tc := range []struct {
+		scores          []float32
+		stopped, review int
+	}{{rising, 20, 80}, {tied, 0, 0}} {
+		thresholds, counts := policy.FitUnlabelled(tc.scores)[policy.Standard], map[fraud.Decision]int{}
+		for _, p := range tc.scores {
+			counts[thresholds.Decide([]float32{1 - p, p})]++
+		}
+		if counts[fraud.Fraudulent] != tc.stopped || counts[fraud.Review] != tc.review {
+			t.Errorf("got %v, want %d stopped and %d in review", counts, tc.stopped, tc.review)
+		}
+	}
+}

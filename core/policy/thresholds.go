@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"math"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -77,6 +78,18 @@ func FitTwoClasses(frauds metric.Ranking) ByMode {
 func FitThreeClasses(frauds, concerns metric.Ranking) ByMode {
 	review := fitLadder(concerns)
 	return modes(fitLadder(frauds), review[:3])
+}
+
+// FitUnlabelled chooses thresholds from held-out scores alone, which it sorts. Each
+// rung flags at most a fixed share of the rows.
+func FitUnlabelled(scores []float32) ByMode {
+	slices.Sort(scores)
+	var cuts ladder
+	for i, share := range [...]float64{0.0005, 0.002, 0.01, 0.05} {
+		highestCleared := scores[len(scores)-1-int(share*float64(len(scores)))]
+		cuts[i] = math.Nextafter32(highestCleared, 1)
+	}
+	return modes(cuts, cuts[1:])
 }
 
 // fitLadder finds the cut with the best Fβ for each rung. On few frauds several

@@ -27,6 +27,9 @@ var (
 	SQL = Syntax{" AND ", "=", "<>", "1 = 0", sqlName, func(s string) string { return "COALESCE(" + sqlName(s) + ", '')" }, sqlText}
 )
 
+// Name writes the name of an input that is a number.
+func (s Syntax) Name(input string) string { return s.number(input) }
+
 // When writes the conditions of a rule.
 func (s Syntax) When(r Rule) string {
 	parts := make([]string, len(r.Conditions))
@@ -36,7 +39,7 @@ func (s Syntax) When(r Rule) string {
 	return strings.Join(parts, s.and)
 }
 
-// Condition writes one condition. A cut has the fewest digits that read back as the
+// Condition writes one condition. Its cut has the fewest digits that read back as the
 // float32 that is compared.
 func (s Syntax) Condition(c Condition) string {
 	if c.Word != nil {
@@ -46,7 +49,16 @@ func (s Syntax) Condition(c Condition) string {
 	if c.Above {
 		comparison = " > "
 	}
-	return s.number(c.Input) + comparison + strconv.FormatFloat(float64(c.Cut), 'g', -1, 32)
+	return s.number(c.Input) + comparison + formatCut(c.Cut)
+}
+
+// formatCut gives an exponent only to what is too large for an integer, or tiny.
+func formatCut(cut float32) string {
+	format := byte('f')
+	if size := max(cut, -cut); size >= 1e15 || size < 1e-6 {
+		format = 'g'
+	}
+	return strconv.FormatFloat(float64(cut), format, -1, 32)
 }
 
 // onWord says of a category what the cut says of a word's column.

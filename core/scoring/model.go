@@ -47,6 +47,8 @@ type Origin struct {
 	Split       [3]float64 `json:"split"`
 	Refit       bool       `json:"refit,omitempty"`
 	LegitWeight float64    `json:"legit_weight"`
+	// Unlabelled says that no fraud was known, so the scores are not calibrated.
+	Unlabelled bool `json:"unlabelled,omitempty"`
 	// Log is nil for a model that learned from a table.
 	Log *LogOrigin `json:"log,omitempty"`
 }

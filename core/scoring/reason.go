@@ -3,18 +3,22 @@ package scoring
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
+	"github.com/fraudd/fraudd/core/rule"
 )
 
-// Reason is an input that moved a row's score.
+// Reason is an input that moved a row's score, a rule that fired, or a branch of the
+// scorer. Only one of those three names is set.
 type Reason struct {
-	Input string
-	// Number is the input's value, or missing for text, whose value is Text. That
-	// is "" for a word outside the vocabulary.
+	Input, Rule, Branch string
+	// Number is the value of the branch or input. It is missing for an input of text,
+	// whose value is Text. That is "" for a word outside the vocabulary. For a rule,
+	// Text is its conditions.
 	Number float32
 	Text   string
 	// Effect is how much higher the score is, in log-odds, than without the input.
@@ -23,7 +27,8 @@ type Reason struct {
 
 const mostReasons = 3
 
-// explain scores each row again with one input at a time left out.
+// explain scores each row again with one input at a time left out, and adds what the
+// scorer itself has to say.
 func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scores) ([][]Reason, error) {
 	const valuesAtOnce = 1 << 20
 	inputs := len(s.slots)
@@ -36,11 +41,37 @@ func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scor
 		if err := s.Probabilities(ctx, variants, without); err != nil {
 			return nil, err
 		}
-		for i := range to - from {
-			reasons = append(reasons, s.reasons(rows, from+i, scores.Row(from+i), without.Slice(i*inputs, (i+1)*inputs)))
+		remarks := make([]fraud.Remarks, to-from)
+		if err := s.port.Explain(ctx, rows.Slice(from, to), remarks); err != nil {
+			return nil, fmt.Errorf("scorer %q: %w", s.Name, err)
+		}
+		for i, said := range remarks {
+			moved := s.reasons(rows, from+i, scores.Row(from+i), without.Slice(i*inputs, (i+1)*inputs))
+			reasons = append(reasons, s.appendRemarks(moved, said))
 		}
 	}
 	return reasons, nil
+}
+
+func (s *Scorer) appendRemarks(reasons []Reason, said fraud.Remarks) []Reason {
+	for _, i := range said.Fired {
+		reasons = append(reasons, s.rules[i])
+	}
+	for _, branch := range said.Branches {
+		reasons = append(reasons, Reason{Branch: branch.Name, Number: branch.Value})
+	}
+	return reasons
+}
+
+// reasonsOf returns the reason that each rule of a book gives when it fires.
+func reasonsOf(book *rule.Book) (reasons []Reason) {
+	if book == nil {
+		return nil
+	}
+	for _, r := range book.Rules {
+		reasons = append(reasons, Reason{Rule: r.Name, Number: fraud.Missing(), Text: rule.Expr.When(r)})
+	}
+	return reasons
 }
 
 // leaveOneOut repeats each row once for each input, with that input erased. A

@@ -52,3 +52,14 @@ func (s Schema) Layout() fraud.Layout {
 	}
 	return layout
 }
+
+// InputAt returns the input behind one of the layout's numbers. For a category, word
+// is that column's index in the vocabulary.
+func (s Schema) InputAt(column int) (in Input, word int) {
+	for _, slot := range newSlots(s.Inputs) {
+		if !slot.Text && slot.at <= column {
+			in, word = slot.Input, column-slot.at
+		}
+	}
+	return in, word
+}

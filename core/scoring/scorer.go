@@ -22,6 +22,7 @@ type Scorer struct {
 
 	port        ports.Scorer
 	calibration Calibration
+	rules       []Reason
 	batches     sync.Pool
 }
 
@@ -32,6 +33,7 @@ func NewScorer(name string, port ports.Scorer, model *Model) *Scorer {
 	schema := SchemaOf(port.Layout())
 	if model != nil {
 		schema, s.calibration, s.Thresholds, s.Origin = model.Schema, model.Calibration, model.Thresholds, &model.Origin
+		s.rules = reasonsOf(model.Rules)
 	} else if schema.Classes.AboutFraud() {
 		s.Thresholds = policy.Unfitted()
 	}

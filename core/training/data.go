@@ -15,7 +15,7 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// Data is labelled rows: a table as it was read, or the features of a log.
+// Data is rows to learn from: a table as it was read, or the features of a log.
 type Data struct {
 	Table *fraud.Table
 	// History is nil for a table.

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/rule"
 	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/ports"
 )
@@ -31,6 +32,8 @@ type Outcome struct {
 	// Test is the result on the test rows, before any refit. It is nil if they are
 	// none, or all of one class.
 	Test *Report
+	// Rules are those of the model that was tested, if it has any.
+	Rules *rule.Book
 	// History is what the trainer reported of the model that was tested.
 	History []fraud.Progress
 	// Seeds is nil unless more than one was tried.
@@ -47,6 +50,7 @@ type run struct {
 	fit     fraud.Fit
 	history []fraud.Progress
 	scores  fraud.Scores
+	book    *rule.Book
 }
 
 // Fit trains, calibrates and tests one model. It calls progress, from one goroutine
@@ -66,15 +70,18 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 		if r.fit, err = trainer.Train(ctx, p.withMade(p.Job(r.train, r.validation), i), record); err != nil {
 			return err
 		}
-		return r.score(ctx, trainer, p.Rows)
+		return p.try(ctx, trainer, r, r == main || r == final)
 	})
 	if err != nil {
 		return nil, err
 	}
 
-	model := &scoring.Model{Schema: p.Schema, Tensors: final.fit.Tensors, Parameters: final.fit.Parameters, Origin: p.origin}
+	model := &scoring.Model{Schema: p.Schema, Tensors: final.fit.Tensors, Parameters: final.fit.Parameters, Rules: final.book, Origin: p.origin}
 	validation := main.scores.Slice(0, len(p.Split.Validation))
-	if p.Schema.Classes.AboutFraud() {
+	switch {
+	case p.origin.Unlabelled:
+		model.Calibration, model.Thresholds = leaveUncalibrated(validation)
+	case p.Schema.Classes.AboutFraud():
 		rows, scores := slices.Clone(p.Split.Validation), fraud.Scores{P: slices.Clone(validation.P), Classes: validation.Classes}
 		for _, r := range outOfFold {
 			rows, scores.P = append(rows, r.heldOut...), append(scores.P, r.scores.P...)
@@ -88,7 +95,13 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 	if err != nil && !errors.Is(err, errOneClass) {
 		return nil, err
 	}
-	return &Outcome{Model: model, Folds: len(outOfFold), Test: report, History: main.history}, nil
+	return &Outcome{Model: model, Folds: len(outOfFold), Test: report, Rules: main.book, History: main.history}, nil
+}
+
+// Trainings counts the models that Fit trains side by side.
+func (p *Plan) Trainings() int {
+	runs, _ := p.runs()
+	return len(runs)
 }
 
 // runs returns the main run, then those for out-of-fold scores, then any refit.
@@ -151,16 +164,19 @@ func sideBySide(ctx context.Context, n int, progress func(float64), task func(ct
 	return group.Wait()
 }
 
-// score loads the run's fit as a daemon would, so a fit that cannot be served fails
-// now, and scores the held-out rows with it.
-func (r *run) score(ctx context.Context, trainer ports.Trainer, all fraud.Rows) error {
+// try loads a run's fit as a daemon would, so a fit that cannot be served fails now.
+// It scores the held-out rows and, for a run whose model matters, measures any rules.
+func (p *Plan) try(ctx context.Context, trainer ports.Trainer, r *run, matters bool) error {
 	scorer, err := trainer.Load(ctx, r.fit)
 	if err != nil {
 		return err
 	}
 	r.scores = fraud.NewScores(len(r.heldOut), len(r.fit.Layout.Classes))
 	if len(r.heldOut) > 0 {
-		err = scorer.Score(ctx, all.Pick(r.heldOut), r.scores)
+		err = scorer.Score(ctx, p.Rows.Pick(r.heldOut), r.scores)
+	}
+	if err == nil && matters && r.fit.Rules != nil {
+		r.book, err = p.book(ctx, r, scorer)
 	}
 	return errors.Join(err, scorer.Close())
 }

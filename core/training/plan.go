@@ -24,6 +24,8 @@ type Options struct {
 	Keep []string
 	// Ignored names the columns that were not even read.
 	Ignored []string
+	// Unsupervised accepts data in which no fraud is known.
+	Unsupervised bool
 }
 
 // Plan is data made ready for any number of trainers.
@@ -38,6 +40,8 @@ type Plan struct {
 	// count as legitimate.
 	FewReviews bool
 
+	data    Data
+	opts    Options
 	history *History
 	origin  scoring.Origin
 	// columns are the inputs before encoding.
@@ -50,8 +54,13 @@ type Plan struct {
 var ErrNoTimes = errors.New("--from and --until choose rows of a log, but this is a table; --map names a log's time, account and amount")
 
 // Prepare splits the data, chooses its inputs by the training rows, and encodes it.
-func Prepare(data Data, opts Options) (*Plan, error) {
+func Prepare(data Data, opts Options) (*Plan, error) { return prepare(data, opts, nil) }
+
+// prepare shares the rows of an earlier plan of the same data, if they are encoded alike.
+func prepare(data Data, opts Options, earlier *Plan) (*Plan, error) {
 	p := &Plan{
+		data:    data,
+		opts:    opts,
 		Labels:  data.Table.Labels,
 		history: data.History,
 		origin:  scoring.Origin{Seed: opts.Seed, Split: opts.Shares, Refit: opts.Refit, LegitWeight: opts.LegitWeight},
@@ -62,6 +71,9 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	case !opts.Period.IsZero():
 		return nil, ErrNoTimes
 	}
+	if opts.Unsupervised && knowsNoFraud(p.Labels) {
+		p.doWithoutLabels(data.Table.N)
+	}
 	var err error
 	if err := p.divide(); err != nil {
 		return nil, err
@@ -69,7 +81,9 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	if err := p.chooseSchema(data.Table.Columns, opts); err != nil {
 		return nil, err
 	}
-	if p.Rows, err = scoring.NewEncoder(p.Schema).Encode(data.Table); err != nil {
+	if earlier != nil && earlier.Schema.Layout().Equal(p.Schema.Layout()) {
+		p.Rows = earlier.Rows
+	} else if p.Rows, err = scoring.NewEncoder(p.Schema).Encode(data.Table); err != nil {
 		return nil, err
 	}
 
@@ -86,10 +100,16 @@ func Prepare(data Data, opts Options) (*Plan, error) {
 	return p, nil
 }
 
+// Unlabelled reports whether the plan does without labels.
+func (p *Plan) Unlabelled() bool { return p.origin.Unlabelled }
+
 // divide splits the rows, and sees that every class can be learned.
 func (p *Plan) divide() (err error) {
 	if p.Split, err = split(p.Labels, p.history, &p.origin); err != nil {
 		return err
+	}
+	if p.origin.Unlabelled {
+		return p.checkEnoughUnlabelled()
 	}
 	if slices.Equal(p.Labels.Classes, fraud.ThreeClasses()) && countClasses(p.Split.Train, p.Labels)[review] < fewestOfClass {
 		p.Labels, p.FewReviews = recode(p.Labels, fraud.TwoClasses()), true
@@ -111,7 +131,10 @@ func (p *Plan) chooseSchema(columns []fraud.Column, opts Options) (err error) {
 		return nil
 	}
 	p.Schema.Inputs, p.Omitted, err = chooseInputs(columns, p.Labels, p.Split.Train, opts.Keep)
-	p.Schema.Unused = append([]string{p.Labels.Column}, opts.Ignored...)
+	if p.Labels.Column != "" {
+		p.Schema.Unused = []string{p.Labels.Column}
+	}
+	p.Schema.Unused = append(p.Schema.Unused, opts.Ignored...)
 	for _, o := range p.Omitted {
 		p.Schema.Unused = append(p.Schema.Unused, o.Column)
 	}

@@ -1,6 +1,9 @@
 package training
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/policy"
@@ -31,6 +34,20 @@ func (s scored) weight(i int) float64 {
 		return s.legitWeight
 	}
 	return 1
+}
+
+// checkClasses returns an error unless the rows have classes to tell apart.
+func (s scored) checkClasses() error {
+	counts := tally(s.labels, s.classes)
+	switch only := slices.Index(counts, len(s.labels)); {
+	case len(s.labels) == 0:
+		return fmt.Errorf("%w: there are no rows to evaluate", errOneClass)
+	case only >= 0:
+		return fmt.Errorf("%w: all %d rows to evaluate are %q", errOneClass, len(s.labels), s.classes[only])
+	case s.classes.AboutFraud() && counts[len(counts)-1] == 0:
+		return fmt.Errorf("%w: none of the %d rows to evaluate is %q", errOneClass, len(s.labels), fraud.Fraudulent)
+	}
+	return nil
 }
 
 // outcomes judges each row by a figure of its probabilities, against whether its

@@ -1,5 +1,7 @@
 package training
 
+import "github.com/fraudd/fraudd/core/rule"
+
 // Summary is the record of one training run that is kept beside its models.
 type Summary struct {
 	Digest  string     `json:"data_digest"`
@@ -26,6 +28,8 @@ type ScorerSummary struct {
 	Folds      int     `json:"folds,omitempty"`
 	Test       *Report `json:"test"`
 
+	Rules        *rule.Book    `json:"rules,omitempty"`
+	Seeds        *Seeds        `json:"seeds,omitempty"`
 	Augmentation *Augmentation `json:"augmentation,omitempty"`
 }
 
@@ -50,5 +54,5 @@ func NewSummary(p *Plan) *Summary {
 
 // Add records how a scorer's training came out.
 func (s *Summary) Add(scorer string, o *Outcome) {
-	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test, Augmentation: o.Augmentation}
+	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test, Rules: o.Rules, Seeds: o.Seeds, Augmentation: o.Augmentation}
 }

@@ -25,7 +25,7 @@ const (
 	mostSample = 4096
 )
 
-// Forest is the plugin. It implements [sdk.Trainer] and [sdk.Validator].
+// Forest is the plugin. It implements [sdk.Unsupervised], [sdk.Sweepable] and [sdk.Validator].
 type Forest struct {
 	// Trees counts the trees.
 	Trees int `json:"trees"`
@@ -74,6 +74,14 @@ func (f *Forest) Train(ctx context.Context, job sdk.Job, report func(sdk.Progres
 		report(sdk.Progress{Step: i + 1, Steps: len(trees)})
 	}
 	return sdk.Fit{Layout: job.Layout, Tensors: tensorsOf(trees, meanPath(size))}, nil
+}
+
+// NeedsNoLabels says that rows of which few are frauds will do as the legitimate ones.
+func (*Forest) NeedsNoLabels() {}
+
+// Grid is what a sweep tries.
+func (*Forest) Grid() sdk.Grid {
+	return sdk.Grid{"trees": {"100", "400"}, "sample_size": {"64", "256", "1024", "4096"}}
 }
 
 // Load makes f score with a fit.

@@ -39,6 +39,7 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 	}
 	_, trains := h.scorer.(Trainer)
 	_, explains := h.scorer.(Explainer)
+	_, unsupervised := h.scorer.(Unsupervised)
 	var grid Grid
 	if sweepable, ok := h.scorer.(Sweepable); ok {
 		grid = sweepable.Grid()
@@ -47,10 +48,7 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 	return wire.Description{
 		Name:       h.name,
 		Version:    h.version,
-		Scores:     h.scorer != nil,
-		Augments:   h.augmenter != nil,
-		Trains:     trains,
-		Explains:   explains,
+		Abilities:  wire.Abilities{Scores: h.scorer != nil, Trains: trains, Augments: h.augmenter != nil, Explains: explains, Unsupervised: unsupervised},
 		Grid:       grid,
 		Defaults:   defaults,
 		MaxStreams: maxStreams,
@@ -96,6 +94,15 @@ func (h *handler) Load(fit *Fit) (_ Layout, err error) {
 func (h *handler) Score(ctx context.Context, rows Rows, out Scores) (err error) {
 	defer catchPanic(&err)
 	return h.scorer.Score(ctx, rows, out)
+}
+
+func (h *handler) Explain(ctx context.Context, rows Rows, out []Remarks) (err error) {
+	defer catchPanic(&err)
+	explainer, ok := h.scorer.(Explainer)
+	if !ok {
+		return errors.New("the plugin does not explain")
+	}
+	return explainer.Explain(ctx, rows, out)
 }
 
 func (h *handler) Train(ctx context.Context, job Job, report func(Progress)) (_ Fit, err error) {

@@ -29,8 +29,14 @@ type (
 	Tensor = fraud.Tensor
 	// RuleSet is the part of a fit that people can read.
 	RuleSet = fraud.RuleSet
+	// Rule calls a row a fraud when all of its conditions hold.
+	Rule = fraud.Rule
+	// Condition says that one number of a row is above a cut, or else below it.
+	Condition = fraud.Condition
 	// Remarks are what a scorer itself can say of how it scored one row.
 	Remarks = fraud.Remarks
+	// Branch is one part of a scorer, with the probability of fraud that it gave a row.
+	Branch = fraud.Branch
 	// Grid lists, for some settings, the JSON values that are worth trying.
 	Grid = fraud.Grid
 	// SettingError is an objection to one setting.
@@ -86,6 +92,14 @@ type Trainer interface {
 	// Load makes the plugin score with a fit that Train gave. It is called once,
 	// before Score, and in another process than Train was.
 	Load(fit Fit) error
+}
+
+// Unsupervised is a [Trainer] that also takes data with no labels, as a job whose
+// rows are all legitimate. Its scores then only have to rank the odd rows first.
+type Unsupervised interface {
+	Trainer
+	// NeedsNoLabels is never called.
+	NeedsNoLabels()
 }
 
 // Sweepable is a [Trainer] that suggests what fraudd sweep should try.

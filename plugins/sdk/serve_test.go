@@ -65,7 +65,7 @@ func TestTheExampleServesUntilItsInputEnds(t *testing.T) {
 	}
 	_, err = client.Configure(t.Context(), []byte(`{"max": 200}`))
 	check(t, err)
-	scorer, err := client.Load(t.Context(), nil, 1, time.Minute)
+	scorer, err := client.Load(t.Context(), nil, wire.Description{MaxStreams: 1}, time.Minute)
 	check(t, err)
 	defer scorer.Close()
 	out := fraud.NewScores(2, 2)

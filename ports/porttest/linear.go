@@ -156,6 +156,8 @@ func (m *linearModel) Score(ctx context.Context, rows fraud.Rows, out fraud.Scor
 	return ctx.Err()
 }
 
+func (m *linearModel) Explain(context.Context, fraud.Rows, []fraud.Remarks) error { return m.Ready() }
+
 func (m *linearModel) Ready() error {
 	if m.closed.Load() {
 		return errors.New("the scorer is closed")

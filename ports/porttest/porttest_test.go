@@ -65,6 +65,8 @@ func (s *flawedScorer) Score(ctx context.Context, rows fraud.Rows, out fraud.Sco
 	return nil
 }
 
+func (*flawedScorer) Explain(context.Context, fraud.Rows, []fraud.Remarks) error { return nil }
+
 func (s *flawedScorer) Ready() error {
 	if s.closed.Load() || s.sulk {
 		return errors.New("not now")
@@ -217,6 +219,9 @@ func TestTrainerChecksCatchFlaws(t *testing.T) {
 			return slices.ContainsFunc(job.Train.Rows.Numbers, fraud.IsMissing)
 		})},
 		{"learns or refuses three classes", "a review row", forgetIf(func(job fraud.Job) bool { return len(job.Layout.Classes) == 3 })},
+		{"fires exactly the rules of its fit", "does not serve the rules", flawedTrainer{after: func(_ fraud.Job, fit *fraud.Fit) {
+			fit.Rules = &fraud.RuleSet{Rules: []fraud.Rule{{When: []fraud.Condition{{Above: true}}}}}
+		}}},
 		{"stops training when its context is done", "reported success", flawedTrainer{before: func(ctx *context.Context, _ *fraud.Job, _ func(fraud.Progress)) {
 			*ctx = context.WithoutCancel(*ctx)
 		}}},

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -24,6 +25,7 @@ func TrainerChecks(t ports.Trainer) []Check {
 		{"trains without validation rows", s.trainsUnvalidated},
 		{"trains with missing and constant values", s.trainsWithGaps},
 		{"learns or refuses three classes", s.learnsThreeClasses},
+		{"fires exactly the rules of its fit", s.firesItsRules},
 		{"stops training when its context is done", s.heedsContext},
 		{"refuses a fit without its tensors", s.refusesEmptyFit},
 	}, ScorerChecks(s.loadShared)...)
@@ -163,8 +165,8 @@ func (s *trainerSuite) repeats(ctx context.Context) error {
 	if err := cmp.Or(errs[:]...); err != nil {
 		return err
 	}
-	if !slices.EqualFunc(fits[0].Tensors, fits[1].Tensors, sameTensor) {
-		return errors.New("two runs gave different tensors; take all chance from the job's seed, and none from the order of maps or threads")
+	if !slices.EqualFunc(fits[0].Tensors, fits[1].Tensors, sameTensor) || !reflect.DeepEqual(fits[0].Rules, fits[1].Rules) {
+		return errors.New("two runs gave different tensors or rules; take all chance from the job's seed, and none from the order of maps or threads")
 	}
 	return nil
 }
@@ -201,6 +203,38 @@ func (s *trainerSuite) learnsThreeClasses(ctx context.Context) error {
 		return fmt.Errorf("it accepted three classes, but the fit has %q", fit.Layout.Classes)
 	}
 	return s.separates(ctx, fit)
+}
+
+func (s *trainerSuite) firesItsRules(ctx context.Context) error {
+	fit, err := s.sharedFit(ctx)
+	if err != nil || fit.Rules == nil {
+		return err
+	}
+	scorer, err := s.load(ctx, fit)
+	if err != nil {
+		return err
+	}
+	defer scorer.Close()
+
+	// Some rows sit on a cut, and some lack the value that it is compared with.
+	rows := sampleJob(fit.Layout.Classes).Validation.Rows
+	for _, rule := range fit.Rules.Rules {
+		for k, c := range rule.When {
+			for i := 2 * k; i+1 < rows.N; i += 23 {
+				rows.Row(i)[c.Column], rows.Row(i + 1)[c.Column] = c.Cut, fraud.Missing()
+			}
+		}
+	}
+	remarks := make([]fraud.Remarks, rows.N)
+	if err := scorer.Explain(ctx, rows, remarks); err != nil {
+		return fmt.Errorf("explaining failed: %w", err)
+	}
+	for i, said := range remarks {
+		if err := fit.Rules.Verify(rows.Row(i), said); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *trainerSuite) heedsContext(ctx context.Context) error {

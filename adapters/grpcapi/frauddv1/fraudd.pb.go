@@ -247,13 +247,19 @@ func (x *Result) GetMissing() []string {
 	return nil
 }
 
-// Reason is an input that moved the score.
+// Reason is an input that moved the score, a rule that fired, or a branch of the
+// scorer. Only one of those three names is set.
 type Reason struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Input string                 `protobuf:"bytes,1,opt,name=input,proto3" json:"input,omitempty"`
-	Value *structpb.Value        `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	// The value of the input or branch.
+	Value *structpb.Value `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
 	// How much higher the score is, in log-odds, than without the input.
-	Effect        float32 `protobuf:"fixed32,3,opt,name=effect,proto3" json:"effect,omitempty"`
+	Effect float32 `protobuf:"fixed32,3,opt,name=effect,proto3" json:"effect,omitempty"`
+	Rule   string  `protobuf:"bytes,4,opt,name=rule,proto3" json:"rule,omitempty"`
+	// The rule's conditions.
+	When          string `protobuf:"bytes,5,opt,name=when,proto3" json:"when,omitempty"`
+	Branch        string `protobuf:"bytes,6,opt,name=branch,proto3" json:"branch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,6 +313,27 @@ func (x *Reason) GetEffect() float32 {
 		return x.Effect
 	}
 	return 0
+}
+
+func (x *Reason) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *Reason) GetWhen() string {
+	if x != nil {
+		return x.When
+	}
+	return ""
+}
+
+func (x *Reason) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
 }
 
 // Failure says what to do with rows that could not be scored.
@@ -390,11 +417,14 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\amissing\x18\x06 \x03(\tR\amissing\x1a@\n" +
 	"\x12ProbabilitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"d\n" +
+	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"\xa4\x01\n" +
 	"\x06Reason\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value\x12\x16\n" +
-	"\x06effect\x18\x03 \x01(\x02R\x06effect\"A\n" +
+	"\x06effect\x18\x03 \x01(\x02R\x06effect\x12\x12\n" +
+	"\x04rule\x18\x04 \x01(\tR\x04rule\x12\x12\n" +
+	"\x04when\x18\x05 \x01(\tR\x04when\x12\x16\n" +
+	"\x06branch\x18\x06 \x01(\tR\x06branch\"A\n" +
 	"\aFailure\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x1a\n" +
 	"\bdegraded\x18\x02 \x03(\tR\bdegraded2J\n" +

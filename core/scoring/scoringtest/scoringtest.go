@@ -53,6 +53,9 @@ func (s *Sum) Score(_ context.Context, rows fraud.Rows, out fraud.Scores) error 
 	return s.Ready()
 }
 
+// Explain has nothing to add.
+func (s *Sum) Explain(context.Context, fraud.Rows, []fraud.Remarks) error { return s.Ready() }
+
 // Ready fails once the scorer is closed.
 func (s *Sum) Ready() error {
 	if s.closed.Load() {

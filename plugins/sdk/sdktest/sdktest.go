@@ -62,7 +62,7 @@ func (h host) load(ctx context.Context, fit *fraud.Fit) (ports.Scorer, error) {
 	if err != nil {
 		return nil, err
 	}
-	loaded, err := s.client.Load(ctx, fit, s.streams, batchTimeout)
+	loaded, err := s.client.Load(ctx, fit, s.about, batchTimeout)
 	if err == nil {
 		err = loaded.Probe(ctx, 0)
 	}
@@ -85,9 +85,9 @@ func (s scorer) Close() error {
 
 // server is a plugin that has accepted its own defaults.
 type server struct {
-	client  *wire.Client
-	streams int
-	stop    func()
+	client *wire.Client
+	about  wire.Description
+	stop   func()
 }
 
 // listening serves a fresh plugin until ctx is done.
@@ -107,7 +107,7 @@ func serve(ctx context.Context, plugin listening) (*server, error) {
 		stop()
 		return nil, err
 	}
-	return &server{client: client, streams: about.MaxStreams, stop: stop}, nil
+	return &server{client: client, about: about, stop: stop}, nil
 }
 
 func dial(plugin listening) (conn *grpc.ClientConn, stop func(), err error) {

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -42,10 +41,7 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 	return Description{
 		Name:       response.GetName(),
 		Version:    response.GetVersion(),
-		Scores:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_SCORE),
-		Trains:     slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_TRAIN),
-		Augments:   slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_AUGMENT),
-		Explains:   slices.Contains(response.GetAbilities(), pluginv1.Ability_ABILITY_EXPLAIN),
+		Abilities:  unpackAbilities(response.GetAbilities()),
 		Grid:       unpackGrid(response.GetGrid()),
 		Defaults:   defaults,
 		MaxStreams: max(int(response.GetMaxStreams()), 1),
@@ -78,8 +74,11 @@ func settingsObject(text string) ([]byte, error) {
 }
 
 // Load readies the plugin to score, with a fit or, if it does not train, with nil.
-// The scorer keeps up to streams batches in flight, and gives each the timeout.
-func (c *Client) Load(ctx context.Context, fit *fraud.Fit, streams int, timeout time.Duration) (*Scorer, error) {
+// The scorer keeps to what the plugin said about itself, and gives each batch the timeout.
+func (c *Client) Load(ctx context.Context, fit *fraud.Fit, about Description, timeout time.Duration) (*Scorer, error) {
+	if fit != nil && fit.Rules != nil && !about.Explains {
+		return nil, errors.New("a plugin whose fits have rules must also explain its scores")
+	}
 	stream, err := c.service.Load(ctx)
 	if err == nil && fit != nil {
 		err = sendFit(*fit, func(part *pluginv1.FitPart) error { return stream.Send(&pluginv1.LoadRequest{Fit: part}) })
@@ -102,7 +101,11 @@ func (c *Client) Load(ctx context.Context, fit *fraud.Fit, streams int, timeout 
 	if err := layout.Check(); err != nil {
 		return nil, fmt.Errorf("the plugin's layout is unusable: %w", err)
 	}
-	return newScorer(c.service, layout, streams, timeout), nil
+	scorer := newScorer(c.service, layout, about.MaxStreams, timeout)
+	if scorer.explains = about.Explains; fit != nil {
+		scorer.rules = fit.Rules
+	}
+	return scorer, nil
 }
 
 // Train has the plugin fit a model to the job, and passes its progress to report.

@@ -93,13 +93,13 @@ func TestBadLayoutsAreRefused(t *testing.T) {
 		`number "x" is named twice`: {Numbers: []string{"x", "x"}, Classes: fraud.TwoClasses()},
 		"text 1 has no name":        {Texts: []string{""}, Classes: fraud.TwoClasses()},
 	} {
-		_, err := (&foreign{layout: l}).client(t).Load(t.Context(), nil, 1, time.Minute)
+		_, err := (&foreign{layout: l}).client(t).Load(t.Context(), nil, wire.Description{MaxStreams: 1}, time.Minute)
 		wantError(t, err, want)
 	}
 
 	fit := fraud.Fit{Layout: layout()}
 	fit.Layout.Numbers = []string{"y", "x"}
-	_, err := (&foreign{layout: packedLayout()}).client(t).Load(t.Context(), &fit, 1, time.Minute)
+	_, err := (&foreign{layout: packedLayout()}).client(t).Load(t.Context(), &fit, wire.Description{MaxStreams: 1}, time.Minute)
 	wantError(t, err, "other inputs or classes than the model's")
 }
 

@@ -90,7 +90,9 @@ func echoes(got, sent fraud.Layout) bool { return got.Equal(unpackLayout(packLay
 // byte in one merchant's name does not fail a whole batch.
 func appendUTF8(dst, texts []string) []string {
 	for _, text := range texts {
-		dst = append(dst, strings.ToValidUTF8(text, "\uFFFD"))
+		dst = append(dst, validUTF8(text))
 	}
 	return dst
 }
+
+func validUTF8(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

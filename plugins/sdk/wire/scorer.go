@@ -24,9 +24,11 @@ const (
 // Scorer scores through a loaded plugin, on a pool of streams that stay open. The
 // caller's own goroutine sends and receives. It meets the Scorer port's contract.
 type Scorer struct {
-	service pluginv1.PluginServiceClient
-	layout  fraud.Layout
-	timeout time.Duration
+	service  pluginv1.PluginServiceClient
+	layout   fraud.Layout
+	timeout  time.Duration
+	explains bool
+	rules    *fraud.RuleSet
 
 	life  context.Context // of every stream
 	end   context.CancelFunc
@@ -93,6 +95,11 @@ func (s *Scorer) scorePiece(ctx context.Context, rows fraud.Rows, out fraud.Scor
 		err = st.score(ctx, rows, out, left)
 		s.release(st)
 	}
+	return s.inWords(err, timeout)
+}
+
+// inWords returns the error of a piece as the caller should see it.
+func (s *Scorer) inWords(err error, timeout time.Duration) error {
 	switch {
 	case err == nil:
 		return nil

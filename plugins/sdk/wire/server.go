@@ -22,6 +22,8 @@ type Handler interface {
 	// Score is given zeros in out. They are no probabilities, so the host refuses a
 	// row that is left as it was.
 	Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error
+	// Explain is given empty remarks in out.
+	Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remarks) error
 	// Train may call report from any goroutine.
 	Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error)
 	// Augment may too.
@@ -32,6 +34,8 @@ type Handler interface {
 func Register(s grpc.ServiceRegistrar, h Handler) {
 	pluginv1.RegisterPluginServiceServer(s, &server{handler: h})
 }
+
+var errNotLoaded = errors.New("the plugin was asked to score before it was loaded")
 
 type server struct {
 	pluginv1.UnimplementedPluginServiceServer
@@ -47,7 +51,7 @@ func (s *server) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1
 	return &pluginv1.DescribeResponse{
 		Name:         d.Name,
 		Version:      d.Version,
-		Abilities:    d.abilities(),
+		Abilities:    packAbilities(d.Abilities),
 		DefaultsJson: string(d.Defaults),
 		MaxStreams:   uint32(d.MaxStreams),
 		Grid:         packGrid(d.Grid),
@@ -108,7 +112,7 @@ func receiveFit(stream pluginv1.PluginService_LoadServer) (*fraud.Fit, error) {
 func (s *server) Score(stream pluginv1.PluginService_ScoreServer) error {
 	layout := s.layout.Load()
 	if layout == nil {
-		return errors.New("the plugin was asked to score before it was loaded")
+		return errNotLoaded
 	}
 	var (
 		request  pluginv1.ScoreRequest

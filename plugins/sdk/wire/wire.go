@@ -8,9 +8,6 @@ import (
 
 	"github.com/hashicorp/go-plugin"
 	"google.golang.org/grpc"
-
-	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1"
 )
 
 // LogLevelEnv names the variable that holds the lowest level that the host logs.
@@ -42,51 +39,4 @@ func (p grpcPlugin) GRPCServer(_ *plugin.GRPCBroker, s *grpc.Server) error {
 
 func (grpcPlugin) GRPCClient(_ context.Context, _ *plugin.GRPCBroker, conn *grpc.ClientConn) (any, error) {
 	return NewClient(conn), nil
-}
-
-// Description is what a plugin says of itself.
-type Description struct {
-	Name, Version                      string
-	Scores, Trains, Augments, Explains bool
-	// Defaults is a JSON object of every setting with its default.
-	Defaults []byte
-	// MaxStreams is the most batches that it may be given at once.
-	MaxStreams int
-	// Grid is what a sweep tries by default, or nil.
-	Grid fraud.Grid
-}
-
-func (d Description) abilities() []pluginv1.Ability {
-	var abilities []pluginv1.Ability
-	if d.Scores {
-		abilities = append(abilities, pluginv1.Ability_ABILITY_SCORE)
-	}
-	if d.Trains {
-		abilities = append(abilities, pluginv1.Ability_ABILITY_TRAIN)
-	}
-	if d.Augments {
-		abilities = append(abilities, pluginv1.Ability_ABILITY_AUGMENT)
-	}
-	if d.Explains {
-		abilities = append(abilities, pluginv1.Ability_ABILITY_EXPLAIN)
-	}
-	return abilities
-}
-
-func packGrid(grid fraud.Grid) (axes []*pluginv1.Axis) {
-	for setting, values := range grid {
-		axes = append(axes, &pluginv1.Axis{Setting: setting, ValuesJson: values})
-	}
-	return axes
-}
-
-func unpackGrid(axes []*pluginv1.Axis) fraud.Grid {
-	if len(axes) == 0 {
-		return nil
-	}
-	grid := make(fraud.Grid, len(axes))
-	for _, axis := range axes {
-		grid[axis.GetSetting()] = axis.GetValuesJson()
-	}
-	return grid
 }

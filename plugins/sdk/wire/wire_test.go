@@ -97,7 +97,7 @@ func examples(n, textSize int) fraud.Examples {
 
 func load(t *testing.T, c *wire.Client, fit fraud.Fit, streams int, timeout time.Duration) *wire.Scorer {
 	t.Helper()
-	s, err := c.Load(t.Context(), &fit, streams, timeout)
+	s, err := c.Load(t.Context(), &fit, wire.Description{MaxStreams: streams}, timeout)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -74,6 +74,8 @@ const (
 	Ability_ABILITY_AUGMENT Ability = 3
 	// It serves Explain. A plugin whose fits have rules must.
 	Ability_ABILITY_EXPLAIN Ability = 4
+	// It also trains on data with no labels, as a job whose rows are all legitimate.
+	Ability_ABILITY_UNSUPERVISED Ability = 5
 )
 
 // Enum value maps for Ability.
@@ -84,13 +86,15 @@ var (
 		2: "ABILITY_TRAIN",
 		3: "ABILITY_AUGMENT",
 		4: "ABILITY_EXPLAIN",
+		5: "ABILITY_UNSUPERVISED",
 	}
 	Ability_value = map[string]int32{
-		"ABILITY_UNSPECIFIED": 0,
-		"ABILITY_SCORE":       1,
-		"ABILITY_TRAIN":       2,
-		"ABILITY_AUGMENT":     3,
-		"ABILITY_EXPLAIN":     4,
+		"ABILITY_UNSPECIFIED":  0,
+		"ABILITY_SCORE":        1,
+		"ABILITY_TRAIN":        2,
+		"ABILITY_AUGMENT":      3,
+		"ABILITY_EXPLAIN":      4,
+		"ABILITY_UNSUPERVISED": 5,
 	}
 )
 
@@ -2223,13 +2227,14 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\fTensorHeader\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.fraudd.plugin.v1.ElementTypeR\x04type\x12\x14\n" +
-	"\x05shape\x18\x03 \x03(\x04R\x05shape*r\n" +
+	"\x05shape\x18\x03 \x03(\x04R\x05shape*\x8c\x01\n" +
 	"\aAbility\x12\x17\n" +
 	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rABILITY_SCORE\x10\x01\x12\x11\n" +
 	"\rABILITY_TRAIN\x10\x02\x12\x13\n" +
 	"\x0fABILITY_AUGMENT\x10\x03\x12\x13\n" +
-	"\x0fABILITY_EXPLAIN\x10\x04*\\\n" +
+	"\x0fABILITY_EXPLAIN\x10\x04\x12\x18\n" +
+	"\x14ABILITY_UNSUPERVISED\x10\x05*\\\n" +
 	"\vElementType\x12\x1c\n" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x15\n" +
