@@ -27,7 +27,8 @@ var (
 	// ErrCannotAugment is the error of giving an order to a plugin that does not augment.
 	ErrCannotAugment = errors.New("its plugin does not augment; name one that does")
 
-	errCannotScore = errors.New("its plugin does not claim the ability to score")
+	errCannotImport = errors.New("its plugin takes only a model that fraudd train wrote")
+	errCannotScore  = errors.New("its plugin does not claim the ability to score")
 )
 
 // Spec says how to run a plugin for one scorer or augmenter.
@@ -59,6 +60,8 @@ type Info struct {
 	Settings []byte
 	// Grid is what a sweep tries by default, or nil.
 	Grid fraud.Grid
+	// Chain is nil unless the plugin is an ensemble.
+	Chain *fraud.Chain
 }
 
 // Plugin starts processes from a [Spec]. It is a [ports.Trainer] and a [ports.Augmenter].
@@ -83,7 +86,7 @@ func (p *Plugin) Inspect(ctx context.Context) (Info, error) {
 		return Info{}, err
 	}
 	defer s.close()
-	return Info{Name: s.about.Name, Version: s.about.Version, Abilities: s.about.Abilities, Settings: s.settings, Grid: s.about.Grid}, nil
+	return Info{Name: s.about.Name, Version: s.about.Version, Abilities: s.about.Abilities, Settings: s.settings, Grid: s.about.Grid, Chain: s.chain}, nil
 }
 
 // Start returns a scorer that needs no fit, and whose process is restarted whenever

@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/go-plugin"
 	pluginrunner "github.com/hashicorp/go-plugin/runner"
 
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/sdk/wire"
 )
 
@@ -34,6 +35,8 @@ type session struct {
 
 	about    wire.Description
 	settings []byte
+	// chain is nil unless the plugin is an ensemble.
+	chain *fraud.Chain
 }
 
 // open starts a process, connects to it and configures it.
@@ -49,6 +52,9 @@ func (p *Plugin) open(ctx context.Context) (*session, error) {
 	if err == nil {
 		err = within(ctx, p.startTimeout, "judge its settings", func(ctx context.Context) (err error) {
 			s.settings, err = s.client.Configure(ctx, p.spec.Settings)
+			if err == nil && s.about.Chains {
+				s.chain, err = s.client.Chain(ctx)
+			}
 			return err
 		})
 	}

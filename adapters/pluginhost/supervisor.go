@@ -40,13 +40,8 @@ func (p *Plugin) startWorker(ctx context.Context, fit *fraud.Fit) (*worker, erro
 	}
 	w := &worker{session: s}
 	err = within(ctx, loadTimeout, "become ready to score", func(ctx context.Context) (err error) {
-		switch {
-		case !s.about.Scores:
-			return errCannotScore
-		case s.about.Trains && fit == nil:
-			return ErrNeedsModel
-		case !s.about.Trains && fit != nil:
-			return ErrCannotTrain
+		if err := s.checkTakes(fit); err != nil {
+			return err
 		}
 		if w.scorer, err = s.client.Load(ctx, fit, s.about, p.spec.Timeout); err != nil {
 			return err
@@ -59,6 +54,24 @@ func (p *Plugin) startWorker(ctx context.Context, fit *fraud.Fit) (*worker, erro
 		return nil, err
 	}
 	return w, nil
+}
+
+// checkTakes returns an error unless the plugin can score with the fit, or with nil.
+func (s *session) checkTakes(fit *fraud.Fit) error {
+	switch {
+	case !s.about.Scores:
+		return errCannotScore
+	case fit == nil:
+		if s.about.Trains && (s.chain == nil || !s.chain.Fixed) {
+			return ErrNeedsModel
+		}
+	case fit.Foreign != nil && s.about.Imports:
+	case !s.about.Trains:
+		return ErrCannotTrain
+	case fit.Foreign != nil:
+		return errCannotImport
+	}
+	return nil
 }
 
 // close drains the calls in flight and then stops the process.

@@ -55,6 +55,8 @@ type Fit struct {
 	Parameters int
 	// Rules is nil unless the trainer learns rules. It then scores with exactly these.
 	Rules *RuleSet
+	// Foreign stands in place of all else: a model file that another program wrote.
+	Foreign []byte
 }
 
 // Tensor is a named array of either numbers or opaque bytes.

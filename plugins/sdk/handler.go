@@ -40,15 +40,20 @@ func (h *handler) Describe() (_ wire.Description, err error) {
 	_, trains := h.scorer.(Trainer)
 	_, explains := h.scorer.(Explainer)
 	_, unsupervised := h.scorer.(Unsupervised)
+	_, chains := h.scorer.(Ensemble)
+	_, imports := h.scorer.(Importer)
 	var grid Grid
 	if sweepable, ok := h.scorer.(Sweepable); ok {
 		grid = sweepable.Grid()
 	}
 	defaults, err := h.settings()
 	return wire.Description{
-		Name:       h.name,
-		Version:    h.version,
-		Abilities:  wire.Abilities{Scores: h.scorer != nil, Trains: trains, Augments: h.augmenter != nil, Explains: explains, Unsupervised: unsupervised},
+		Name:    h.name,
+		Version: h.version,
+		Abilities: wire.Abilities{
+			Scores: h.scorer != nil, Trains: trains, Augments: h.augmenter != nil,
+			Explains: explains, Unsupervised: unsupervised, Chains: chains, Imports: imports,
+		},
 		Grid:       grid,
 		Defaults:   defaults,
 		MaxStreams: maxStreams,
@@ -71,18 +76,32 @@ func (h *handler) settings() ([]byte, error) {
 	return settings, nil
 }
 
+func (h *handler) Chain() (_ Chain, err error) {
+	defer catchPanic(&err)
+	ensemble, ok := h.scorer.(Ensemble)
+	if !ok {
+		return Chain{}, errors.New("the plugin is no ensemble")
+	}
+	return ensemble.Chain(), nil
+}
+
 func (h *handler) Load(fit *Fit) (_ Layout, err error) {
 	defer catchPanic(&err)
 	layout := Layout{Classes: fraud.TwoClasses()}
 	trainer, trains := h.scorer.(Trainer)
-	if trains != (fit != nil) {
-		return Layout{}, errors.New("a plugin is given a fit if, and only if, it trains")
+	importer, imports := h.scorer.(Importer)
+	ensemble, chains := h.scorer.(Ensemble)
+	switch {
+	case fit == nil && (!trains || chains && ensemble.Chain().Fixed):
+	case fit != nil && fit.Foreign != nil && imports:
+		err = importer.Import(fit.Foreign)
+	case fit != nil && fit.Foreign == nil && trains:
+		layout, err = fit.Layout, trainer.Load(*fit)
+	default:
+		err = errors.New("a plugin is given a fit if, and only if, it trains")
 	}
-	if trains {
-		if err := trainer.Load(*fit); err != nil {
-			return Layout{}, err
-		}
-		layout = fit.Layout
+	if err != nil {
+		return Layout{}, err
 	}
 	layout.Numbers = h.scorer.Inputs()
 	if reader, ok := h.scorer.(TextScorer); ok {

@@ -37,6 +37,12 @@ type (
 	Remarks = fraud.Remarks
 	// Branch is one part of a scorer, with the probability of fraud that it gave a row.
 	Branch = fraud.Branch
+	// Chain names the scorers whose scores are an ensemble's inputs.
+	Chain = fraud.Chain
+	// Prefilter is a stage of a chain with a gate behind it.
+	Prefilter = fraud.Prefilter
+	// Member is a stage of a chain that scores the rows that no gate cleared.
+	Member = fraud.Member
 	// Grid lists, for some settings, the JSON values that are worth trying.
 	Grid = fraud.Grid
 	// SettingError is an objection to one setting.
@@ -100,6 +106,23 @@ type Unsupervised interface {
 	Trainer
 	// NeedsNoLabels is never called.
 	NeedsNoLabels()
+}
+
+// Ensemble is a [Scorer] whose inputs are other scorers' scores, in the order of
+// [Chain.Layout]. fraudd fits the gates and calls the stages.
+type Ensemble interface {
+	Scorer
+	// Chain names the stages. It is called once the settings are decoded.
+	Chain() Chain
+}
+
+// Importer is a [Scorer] that loads model files which another program wrote. It is
+// given any file that a scorer names as its model, unless that ends in .safetensors.
+type Importer interface {
+	Scorer
+	// Import makes the plugin score with the file, as legitimate against fraudulent.
+	// It is called once, before Inputs, and in place of a [Trainer]'s Load.
+	Import(file []byte) error
 }
 
 // Sweepable is a [Trainer] that suggests what fraudd sweep should try.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"google.golang.org/grpc"
@@ -81,7 +82,7 @@ func (c *Client) Load(ctx context.Context, fit *fraud.Fit, about Description, ti
 	}
 	stream, err := c.service.Load(ctx)
 	if err == nil && fit != nil {
-		err = sendFit(*fit, func(part *pluginv1.FitPart) error { return stream.Send(&pluginv1.LoadRequest{Fit: part}) })
+		err = sendModel(*fit, stream.Send)
 	}
 	if sendFailed(err) {
 		return nil, callError(ctx, err)
@@ -92,7 +93,7 @@ func (c *Client) Load(ctx context.Context, fit *fraud.Fit, about Description, ti
 	}
 
 	layout := unpackLayout(response.GetLayout())
-	if fit != nil {
+	if fit != nil && fit.Foreign == nil {
 		if !echoes(layout, fit.Layout) {
 			return nil, errors.New("after loading a model, the plugin names other inputs or classes than the model's")
 		}
@@ -106,6 +107,18 @@ func (c *Client) Load(ctx context.Context, fit *fraud.Fit, about Description, ti
 		scorer.rules = fit.Rules
 	}
 	return scorer, nil
+}
+
+func sendModel(fit fraud.Fit, send func(*pluginv1.LoadRequest) error) error {
+	if fit.Foreign == nil {
+		return sendFit(fit, func(part *pluginv1.FitPart) error { return send(&pluginv1.LoadRequest{Fit: part}) })
+	}
+	for piece := range slices.Chunk(fit.Foreign, pieceBytes) {
+		if err := send(&pluginv1.LoadRequest{Foreign: piece}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Train has the plugin fit a model to the job, and passes its progress to report.

@@ -24,6 +24,8 @@ type Abilities struct {
 	Scores, Trains, Augments, Explains bool
 	// Unsupervised says that it also trains on data with no labels.
 	Unsupervised bool
+	// Chains says that it is an ensemble, and Imports that it loads foreign model files.
+	Chains, Imports bool
 }
 
 func (a *Abilities) each() map[pluginv1.Ability]*bool {
@@ -33,6 +35,8 @@ func (a *Abilities) each() map[pluginv1.Ability]*bool {
 		pluginv1.Ability_ABILITY_AUGMENT:      &a.Augments,
 		pluginv1.Ability_ABILITY_EXPLAIN:      &a.Explains,
 		pluginv1.Ability_ABILITY_UNSUPERVISED: &a.Unsupervised,
+		pluginv1.Ability_ABILITY_CHAIN:        &a.Chains,
+		pluginv1.Ability_ABILITY_IMPORT:       &a.Imports,
 	}
 }
 

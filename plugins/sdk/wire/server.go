@@ -17,6 +17,7 @@ type Handler interface {
 	Describe() (Description, error)
 	// Configure returns the settings in effect, or objects with [fraud.SettingErrors].
 	Configure(settings []byte) ([]byte, error)
+	Chain() (fraud.Chain, error)
 	// Load is given nil if the plugin does not train.
 	Load(fit *fraud.Fit) (fraud.Layout, error)
 	// Score is given zeros in out. They are no probabilities, so the host refuses a
@@ -87,6 +88,7 @@ func (s *server) Load(stream pluginv1.PluginService_LoadServer) error {
 // receiveFit returns nil for an empty stream.
 func receiveFit(stream pluginv1.PluginService_LoadServer) (*fraud.Fit, error) {
 	var parts fitParts
+	var foreign []byte
 	for {
 		request, err := stream.Recv()
 		if errors.Is(err, io.EOF) {
@@ -95,9 +97,13 @@ func receiveFit(stream pluginv1.PluginService_LoadServer) (*fraud.Fit, error) {
 		if err != nil {
 			return nil, err
 		}
+		foreign = append(foreign, request.GetForeign()...)
 		if err := parts.add(request.GetFit()); err != nil {
 			return nil, unusableFit(err)
 		}
+	}
+	if foreign != nil {
+		return &fraud.Fit{Foreign: foreign}, nil
 	}
 	if parts.header == nil {
 		return nil, nil

@@ -76,6 +76,10 @@ const (
 	Ability_ABILITY_EXPLAIN Ability = 4
 	// It also trains on data with no labels, as a job whose rows are all legitimate.
 	Ability_ABILITY_UNSUPERVISED Ability = 5
+	// It is an ensemble, and serves Chain.
+	Ability_ABILITY_CHAIN Ability = 6
+	// Load takes a model file that another program wrote.
+	Ability_ABILITY_IMPORT Ability = 7
 )
 
 // Enum value maps for Ability.
@@ -87,6 +91,8 @@ var (
 		3: "ABILITY_AUGMENT",
 		4: "ABILITY_EXPLAIN",
 		5: "ABILITY_UNSUPERVISED",
+		6: "ABILITY_CHAIN",
+		7: "ABILITY_IMPORT",
 	}
 	Ability_value = map[string]int32{
 		"ABILITY_UNSPECIFIED":  0,
@@ -95,6 +101,8 @@ var (
 		"ABILITY_AUGMENT":      3,
 		"ABILITY_EXPLAIN":      4,
 		"ABILITY_UNSUPERVISED": 5,
+		"ABILITY_CHAIN":        6,
+		"ABILITY_IMPORT":       7,
 	}
 )
 
@@ -509,16 +517,229 @@ func (x *SettingError) GetMessage() string {
 	return ""
 }
 
-type LoadRequest struct {
+type ChainRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Fit           *FitPart               `protobuf:"bytes,1,opt,name=fit,proto3" json:"fit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChainRequest) Reset() {
+	*x = ChainRequest{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChainRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChainRequest) ProtoMessage() {}
+
+func (x *ChainRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChainRequest.ProtoReflect.Descriptor instead.
+func (*ChainRequest) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{6}
+}
+
+// ChainResponse names the scorers whose scores are an ensemble's inputs. The host walks
+// them: a row meets each pre-filter in turn, and unless one clears it, all the members.
+//
+// The ensemble's numbers are each stage's probability of fraud, under the stage's name,
+// pre-filters first. With a review class, each one's probability of review follows, as
+// "NAME=review". The numbers of a stage that failed are missing.
+type ChainResponse struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Prefilters []*Prefilter           `protobuf:"bytes,1,rep,name=prefilters,proto3" json:"prefilters,omitempty"`
+	// There is at least one.
+	Members []*Member `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
+	// The ensemble can do without training, and then gets an empty Load.
+	Fixed         bool `protobuf:"varint,3,opt,name=fixed,proto3" json:"fixed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ChainResponse) Reset() {
+	*x = ChainResponse{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ChainResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ChainResponse) ProtoMessage() {}
+
+func (x *ChainResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ChainResponse.ProtoReflect.Descriptor instead.
+func (*ChainResponse) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ChainResponse) GetPrefilters() []*Prefilter {
+	if x != nil {
+		return x.Prefilters
+	}
+	return nil
+}
+
+func (x *ChainResponse) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *ChainResponse) GetFixed() bool {
+	if x != nil {
+		return x.Fixed
+	}
+	return false
+}
+
+type Prefilter struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Scorer string                 `protobuf:"bytes,1,opt,name=scorer,proto3" json:"scorer,omitempty"`
+	// The share of all frauds that its gate may clear although the whole ensemble would
+	// have flagged them.
+	MissBudget    float64 `protobuf:"fixed64,2,opt,name=miss_budget,json=missBudget,proto3" json:"miss_budget,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Prefilter) Reset() {
+	*x = Prefilter{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Prefilter) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Prefilter) ProtoMessage() {}
+
+func (x *Prefilter) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Prefilter.ProtoReflect.Descriptor instead.
+func (*Prefilter) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Prefilter) GetScorer() string {
+	if x != nil {
+		return x.Scorer
+	}
+	return ""
+}
+
+func (x *Prefilter) GetMissBudget() float64 {
+	if x != nil {
+		return x.MissBudget
+	}
+	return 0
+}
+
+type Member struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Scorer string                 `protobuf:"bytes,1,opt,name=scorer,proto3" json:"scorer,omitempty"`
+	// It scores every row, and no gate clears one that it flags.
+	Always        bool `protobuf:"varint,2,opt,name=always,proto3" json:"always,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Member) GetScorer() string {
+	if x != nil {
+		return x.Scorer
+	}
+	return ""
+}
+
+func (x *Member) GetAlways() bool {
+	if x != nil {
+		return x.Always
+	}
+	return false
+}
+
+type LoadRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Fit   *FitPart               `protobuf:"bytes,1,opt,name=fit,proto3" json:"fit,omitempty"`
+	// In place of a fit: the next bytes of a model file that another program wrote.
+	Foreign       []byte `protobuf:"bytes,2,opt,name=foreign,proto3" json:"foreign,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *LoadRequest) Reset() {
 	*x = LoadRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -530,7 +751,7 @@ func (x *LoadRequest) String() string {
 func (*LoadRequest) ProtoMessage() {}
 
 func (x *LoadRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[6]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -543,12 +764,19 @@ func (x *LoadRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadRequest.ProtoReflect.Descriptor instead.
 func (*LoadRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{6}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *LoadRequest) GetFit() *FitPart {
 	if x != nil {
 		return x.Fit
+	}
+	return nil
+}
+
+func (x *LoadRequest) GetForeign() []byte {
+	if x != nil {
+		return x.Foreign
 	}
 	return nil
 }
@@ -563,7 +791,7 @@ type LoadResponse struct {
 
 func (x *LoadResponse) Reset() {
 	*x = LoadResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -575,7 +803,7 @@ func (x *LoadResponse) String() string {
 func (*LoadResponse) ProtoMessage() {}
 
 func (x *LoadResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[7]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -588,7 +816,7 @@ func (x *LoadResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LoadResponse.ProtoReflect.Descriptor instead.
 func (*LoadResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{7}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *LoadResponse) GetLayout() *Layout {
@@ -609,7 +837,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -621,7 +849,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[8]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -634,7 +862,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{8}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ScoreRequest) GetId() uint64 {
@@ -663,7 +891,7 @@ type ScoreResponse struct {
 
 func (x *ScoreResponse) Reset() {
 	*x = ScoreResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -675,7 +903,7 @@ func (x *ScoreResponse) String() string {
 func (*ScoreResponse) ProtoMessage() {}
 
 func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[9]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -688,7 +916,7 @@ func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreResponse.ProtoReflect.Descriptor instead.
 func (*ScoreResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{9}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ScoreResponse) GetId() uint64 {
@@ -714,7 +942,7 @@ type ExplainRequest struct {
 
 func (x *ExplainRequest) Reset() {
 	*x = ExplainRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -726,7 +954,7 @@ func (x *ExplainRequest) String() string {
 func (*ExplainRequest) ProtoMessage() {}
 
 func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[10]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -739,7 +967,7 @@ func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
 func (*ExplainRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{10}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ExplainRequest) GetRows() *Rows {
@@ -759,7 +987,7 @@ type ExplainResponse struct {
 
 func (x *ExplainResponse) Reset() {
 	*x = ExplainResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -771,7 +999,7 @@ func (x *ExplainResponse) String() string {
 func (*ExplainResponse) ProtoMessage() {}
 
 func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[11]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -784,7 +1012,7 @@ func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
 func (*ExplainResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{11}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ExplainResponse) GetRemarks() []*Remarks {
@@ -807,7 +1035,7 @@ type Remarks struct {
 
 func (x *Remarks) Reset() {
 	*x = Remarks{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1047,7 @@ func (x *Remarks) String() string {
 func (*Remarks) ProtoMessage() {}
 
 func (x *Remarks) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[12]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1060,7 @@ func (x *Remarks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Remarks.ProtoReflect.Descriptor instead.
 func (*Remarks) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Remarks) GetFired() []uint32 {
@@ -860,7 +1088,7 @@ type Branch struct {
 
 func (x *Branch) Reset() {
 	*x = Branch{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -872,7 +1100,7 @@ func (x *Branch) String() string {
 func (*Branch) ProtoMessage() {}
 
 func (x *Branch) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[13]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -885,7 +1113,7 @@ func (x *Branch) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Branch.ProtoReflect.Descriptor instead.
 func (*Branch) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Branch) GetName() string {
@@ -918,7 +1146,7 @@ type TrainRequest struct {
 
 func (x *TrainRequest) Reset() {
 	*x = TrainRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -930,7 +1158,7 @@ func (x *TrainRequest) String() string {
 func (*TrainRequest) ProtoMessage() {}
 
 func (x *TrainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -943,7 +1171,7 @@ func (x *TrainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrainRequest.ProtoReflect.Descriptor instead.
 func (*TrainRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *TrainRequest) GetPart() isTrainRequest_Part {
@@ -1016,7 +1244,7 @@ type TrainResponse struct {
 
 func (x *TrainResponse) Reset() {
 	*x = TrainResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1256,7 @@ func (x *TrainResponse) String() string {
 func (*TrainResponse) ProtoMessage() {}
 
 func (x *TrainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1269,7 @@ func (x *TrainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrainResponse.ProtoReflect.Descriptor instead.
 func (*TrainResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TrainResponse) GetPart() isTrainResponse_Part {
@@ -1100,7 +1328,7 @@ type AugmentRequest struct {
 
 func (x *AugmentRequest) Reset() {
 	*x = AugmentRequest{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1112,7 +1340,7 @@ func (x *AugmentRequest) String() string {
 func (*AugmentRequest) ProtoMessage() {}
 
 func (x *AugmentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1125,7 +1353,7 @@ func (x *AugmentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AugmentRequest.ProtoReflect.Descriptor instead.
 func (*AugmentRequest) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *AugmentRequest) GetPart() isAugmentRequest_Part {
@@ -1184,7 +1412,7 @@ type AugmentResponse struct {
 
 func (x *AugmentResponse) Reset() {
 	*x = AugmentResponse{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1196,7 +1424,7 @@ func (x *AugmentResponse) String() string {
 func (*AugmentResponse) ProtoMessage() {}
 
 func (x *AugmentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1209,7 +1437,7 @@ func (x *AugmentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AugmentResponse.ProtoReflect.Descriptor instead.
 func (*AugmentResponse) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AugmentResponse) GetPart() isAugmentResponse_Part {
@@ -1269,7 +1497,7 @@ type OrderHeader struct {
 
 func (x *OrderHeader) Reset() {
 	*x = OrderHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1281,7 +1509,7 @@ func (x *OrderHeader) String() string {
 func (*OrderHeader) ProtoMessage() {}
 
 func (x *OrderHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1294,7 +1522,7 @@ func (x *OrderHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OrderHeader.ProtoReflect.Descriptor instead.
 func (*OrderHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *OrderHeader) GetColumns() []string {
@@ -1332,7 +1560,7 @@ type Layout struct {
 
 func (x *Layout) Reset() {
 	*x = Layout{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1344,7 +1572,7 @@ func (x *Layout) String() string {
 func (*Layout) ProtoMessage() {}
 
 func (x *Layout) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1357,7 +1585,7 @@ func (x *Layout) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Layout.ProtoReflect.Descriptor instead.
 func (*Layout) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Layout) GetNumbers() []string {
@@ -1396,7 +1624,7 @@ type Rows struct {
 
 func (x *Rows) Reset() {
 	*x = Rows{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1636,7 @@ func (x *Rows) String() string {
 func (*Rows) ProtoMessage() {}
 
 func (x *Rows) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1649,7 @@ func (x *Rows) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rows.ProtoReflect.Descriptor instead.
 func (*Rows) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Rows) GetCount() uint32 {
@@ -1461,7 +1689,7 @@ type JobHeader struct {
 
 func (x *JobHeader) Reset() {
 	*x = JobHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1473,7 +1701,7 @@ func (x *JobHeader) String() string {
 func (*JobHeader) ProtoMessage() {}
 
 func (x *JobHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1486,7 +1714,7 @@ func (x *JobHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use JobHeader.ProtoReflect.Descriptor instead.
 func (*JobHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *JobHeader) GetLayout() *Layout {
@@ -1536,7 +1764,7 @@ type Examples struct {
 
 func (x *Examples) Reset() {
 	*x = Examples{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1776,7 @@ func (x *Examples) String() string {
 func (*Examples) ProtoMessage() {}
 
 func (x *Examples) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[22]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1789,7 @@ func (x *Examples) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Examples.ProtoReflect.Descriptor instead.
 func (*Examples) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Examples) GetRows() *Rows {
@@ -1597,7 +1825,7 @@ type Progress struct {
 
 func (x *Progress) Reset() {
 	*x = Progress{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1609,7 +1837,7 @@ func (x *Progress) String() string {
 func (*Progress) ProtoMessage() {}
 
 func (x *Progress) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[23]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1622,7 +1850,7 @@ func (x *Progress) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Progress.ProtoReflect.Descriptor instead.
 func (*Progress) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Progress) GetStep() uint32 {
@@ -1670,7 +1898,7 @@ type Cuts struct {
 
 func (x *Cuts) Reset() {
 	*x = Cuts{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1682,7 +1910,7 @@ func (x *Cuts) String() string {
 func (*Cuts) ProtoMessage() {}
 
 func (x *Cuts) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[24]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1695,7 +1923,7 @@ func (x *Cuts) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cuts.ProtoReflect.Descriptor instead.
 func (*Cuts) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Cuts) GetValues() []float32 {
@@ -1721,7 +1949,7 @@ type FitPart struct {
 
 func (x *FitPart) Reset() {
 	*x = FitPart{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1733,7 +1961,7 @@ func (x *FitPart) String() string {
 func (*FitPart) ProtoMessage() {}
 
 func (x *FitPart) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1746,7 +1974,7 @@ func (x *FitPart) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitPart.ProtoReflect.Descriptor instead.
 func (*FitPart) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{25}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *FitPart) GetPart() isFitPart_Part {
@@ -1820,7 +2048,7 @@ type FitHeader struct {
 
 func (x *FitHeader) Reset() {
 	*x = FitHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1832,7 +2060,7 @@ func (x *FitHeader) String() string {
 func (*FitHeader) ProtoMessage() {}
 
 func (x *FitHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[26]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1845,7 +2073,7 @@ func (x *FitHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FitHeader.ProtoReflect.Descriptor instead.
 func (*FitHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{26}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *FitHeader) GetLayout() *Layout {
@@ -1881,7 +2109,7 @@ type RuleSet struct {
 
 func (x *RuleSet) Reset() {
 	*x = RuleSet{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1893,7 +2121,7 @@ func (x *RuleSet) String() string {
 func (*RuleSet) ProtoMessage() {}
 
 func (x *RuleSet) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[27]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1906,7 +2134,7 @@ func (x *RuleSet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RuleSet.ProtoReflect.Descriptor instead.
 func (*RuleSet) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{27}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *RuleSet) GetRules() []*Rule {
@@ -1935,7 +2163,7 @@ type Rule struct {
 
 func (x *Rule) Reset() {
 	*x = Rule{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1947,7 +2175,7 @@ func (x *Rule) String() string {
 func (*Rule) ProtoMessage() {}
 
 func (x *Rule) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[28]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1960,7 +2188,7 @@ func (x *Rule) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Rule.ProtoReflect.Descriptor instead.
 func (*Rule) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{28}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *Rule) GetWhen() []*Condition {
@@ -1992,7 +2220,7 @@ type Condition struct {
 
 func (x *Condition) Reset() {
 	*x = Condition{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2004,7 +2232,7 @@ func (x *Condition) String() string {
 func (*Condition) ProtoMessage() {}
 
 func (x *Condition) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2017,7 +2245,7 @@ func (x *Condition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Condition.ProtoReflect.Descriptor instead.
 func (*Condition) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{29}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *Condition) GetColumn() uint32 {
@@ -2054,7 +2282,7 @@ type TensorHeader struct {
 
 func (x *TensorHeader) Reset() {
 	*x = TensorHeader{}
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2066,7 +2294,7 @@ func (x *TensorHeader) String() string {
 func (*TensorHeader) ProtoMessage() {}
 
 func (x *TensorHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[30]
+	mi := &file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2079,7 +2307,7 @@ func (x *TensorHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TensorHeader.ProtoReflect.Descriptor instead.
 func (*TensorHeader) Descriptor() ([]byte, []int) {
-	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{30}
+	return file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *TensorHeader) GetName() string {
@@ -2128,9 +2356,24 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\rsettings_json\x18\x02 \x01(\tR\fsettingsJson\"<\n" +
 	"\fSettingError\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\":\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\x0e\n" +
+	"\fChainRequest\"\x96\x01\n" +
+	"\rChainResponse\x12;\n" +
+	"\n" +
+	"prefilters\x18\x01 \x03(\v2\x1b.fraudd.plugin.v1.PrefilterR\n" +
+	"prefilters\x122\n" +
+	"\amembers\x18\x02 \x03(\v2\x18.fraudd.plugin.v1.MemberR\amembers\x12\x14\n" +
+	"\x05fixed\x18\x03 \x01(\bR\x05fixed\"D\n" +
+	"\tPrefilter\x12\x16\n" +
+	"\x06scorer\x18\x01 \x01(\tR\x06scorer\x12\x1f\n" +
+	"\vmiss_budget\x18\x02 \x01(\x01R\n" +
+	"missBudget\"8\n" +
+	"\x06Member\x12\x16\n" +
+	"\x06scorer\x18\x01 \x01(\tR\x06scorer\x12\x16\n" +
+	"\x06always\x18\x02 \x01(\bR\x06always\"T\n" +
 	"\vLoadRequest\x12+\n" +
-	"\x03fit\x18\x01 \x01(\v2\x19.fraudd.plugin.v1.FitPartR\x03fit\"@\n" +
+	"\x03fit\x18\x01 \x01(\v2\x19.fraudd.plugin.v1.FitPartR\x03fit\x12\x18\n" +
+	"\aforeign\x18\x02 \x01(\fR\aforeign\"@\n" +
 	"\fLoadResponse\x120\n" +
 	"\x06layout\x18\x01 \x01(\v2\x18.fraudd.plugin.v1.LayoutR\x06layout\"J\n" +
 	"\fScoreRequest\x12\x0e\n" +
@@ -2227,21 +2470,24 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\fTensorHeader\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x121\n" +
 	"\x04type\x18\x02 \x01(\x0e2\x1d.fraudd.plugin.v1.ElementTypeR\x04type\x12\x14\n" +
-	"\x05shape\x18\x03 \x03(\x04R\x05shape*\x8c\x01\n" +
+	"\x05shape\x18\x03 \x03(\x04R\x05shape*\xb3\x01\n" +
 	"\aAbility\x12\x17\n" +
 	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rABILITY_SCORE\x10\x01\x12\x11\n" +
 	"\rABILITY_TRAIN\x10\x02\x12\x13\n" +
 	"\x0fABILITY_AUGMENT\x10\x03\x12\x13\n" +
 	"\x0fABILITY_EXPLAIN\x10\x04\x12\x18\n" +
-	"\x14ABILITY_UNSUPERVISED\x10\x05*\\\n" +
+	"\x14ABILITY_UNSUPERVISED\x10\x05\x12\x11\n" +
+	"\rABILITY_CHAIN\x10\x06\x12\x12\n" +
+	"\x0eABILITY_IMPORT\x10\a*\\\n" +
 	"\vElementType\x12\x1c\n" +
 	"\x18ELEMENT_TYPE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14ELEMENT_TYPE_FLOAT32\x10\x01\x12\x15\n" +
-	"\x11ELEMENT_TYPE_BYTE\x10\x022\xc1\x04\n" +
+	"\x11ELEMENT_TYPE_BYTE\x10\x022\x8b\x05\n" +
 	"\rPluginService\x12Q\n" +
 	"\bDescribe\x12!.fraudd.plugin.v1.DescribeRequest\x1a\".fraudd.plugin.v1.DescribeResponse\x12T\n" +
-	"\tConfigure\x12\".fraudd.plugin.v1.ConfigureRequest\x1a#.fraudd.plugin.v1.ConfigureResponse\x12G\n" +
+	"\tConfigure\x12\".fraudd.plugin.v1.ConfigureRequest\x1a#.fraudd.plugin.v1.ConfigureResponse\x12H\n" +
+	"\x05Chain\x12\x1e.fraudd.plugin.v1.ChainRequest\x1a\x1f.fraudd.plugin.v1.ChainResponse\x12G\n" +
 	"\x04Load\x12\x1d.fraudd.plugin.v1.LoadRequest\x1a\x1e.fraudd.plugin.v1.LoadResponse(\x01\x12L\n" +
 	"\x05Score\x12\x1e.fraudd.plugin.v1.ScoreRequest\x1a\x1f.fraudd.plugin.v1.ScoreResponse(\x010\x01\x12N\n" +
 	"\aExplain\x12 .fraudd.plugin.v1.ExplainRequest\x1a!.fraudd.plugin.v1.ExplainResponse\x12L\n" +
@@ -2261,7 +2507,7 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugins_sdk_wire_pluginv1_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_plugins_sdk_wire_pluginv1_plugin_proto_goTypes = []any{
 	(Ability)(0),              // 0: fraudd.plugin.v1.Ability
 	(ElementType)(0),          // 1: fraudd.plugin.v1.ElementType
@@ -2271,83 +2517,91 @@ var file_plugins_sdk_wire_pluginv1_plugin_proto_goTypes = []any{
 	(*ConfigureRequest)(nil),  // 5: fraudd.plugin.v1.ConfigureRequest
 	(*ConfigureResponse)(nil), // 6: fraudd.plugin.v1.ConfigureResponse
 	(*SettingError)(nil),      // 7: fraudd.plugin.v1.SettingError
-	(*LoadRequest)(nil),       // 8: fraudd.plugin.v1.LoadRequest
-	(*LoadResponse)(nil),      // 9: fraudd.plugin.v1.LoadResponse
-	(*ScoreRequest)(nil),      // 10: fraudd.plugin.v1.ScoreRequest
-	(*ScoreResponse)(nil),     // 11: fraudd.plugin.v1.ScoreResponse
-	(*ExplainRequest)(nil),    // 12: fraudd.plugin.v1.ExplainRequest
-	(*ExplainResponse)(nil),   // 13: fraudd.plugin.v1.ExplainResponse
-	(*Remarks)(nil),           // 14: fraudd.plugin.v1.Remarks
-	(*Branch)(nil),            // 15: fraudd.plugin.v1.Branch
-	(*TrainRequest)(nil),      // 16: fraudd.plugin.v1.TrainRequest
-	(*TrainResponse)(nil),     // 17: fraudd.plugin.v1.TrainResponse
-	(*AugmentRequest)(nil),    // 18: fraudd.plugin.v1.AugmentRequest
-	(*AugmentResponse)(nil),   // 19: fraudd.plugin.v1.AugmentResponse
-	(*OrderHeader)(nil),       // 20: fraudd.plugin.v1.OrderHeader
-	(*Layout)(nil),            // 21: fraudd.plugin.v1.Layout
-	(*Rows)(nil),              // 22: fraudd.plugin.v1.Rows
-	(*JobHeader)(nil),         // 23: fraudd.plugin.v1.JobHeader
-	(*Examples)(nil),          // 24: fraudd.plugin.v1.Examples
-	(*Progress)(nil),          // 25: fraudd.plugin.v1.Progress
-	(*Cuts)(nil),              // 26: fraudd.plugin.v1.Cuts
-	(*FitPart)(nil),           // 27: fraudd.plugin.v1.FitPart
-	(*FitHeader)(nil),         // 28: fraudd.plugin.v1.FitHeader
-	(*RuleSet)(nil),           // 29: fraudd.plugin.v1.RuleSet
-	(*Rule)(nil),              // 30: fraudd.plugin.v1.Rule
-	(*Condition)(nil),         // 31: fraudd.plugin.v1.Condition
-	(*TensorHeader)(nil),      // 32: fraudd.plugin.v1.TensorHeader
-	nil,                       // 33: fraudd.plugin.v1.Progress.FiguresEntry
+	(*ChainRequest)(nil),      // 8: fraudd.plugin.v1.ChainRequest
+	(*ChainResponse)(nil),     // 9: fraudd.plugin.v1.ChainResponse
+	(*Prefilter)(nil),         // 10: fraudd.plugin.v1.Prefilter
+	(*Member)(nil),            // 11: fraudd.plugin.v1.Member
+	(*LoadRequest)(nil),       // 12: fraudd.plugin.v1.LoadRequest
+	(*LoadResponse)(nil),      // 13: fraudd.plugin.v1.LoadResponse
+	(*ScoreRequest)(nil),      // 14: fraudd.plugin.v1.ScoreRequest
+	(*ScoreResponse)(nil),     // 15: fraudd.plugin.v1.ScoreResponse
+	(*ExplainRequest)(nil),    // 16: fraudd.plugin.v1.ExplainRequest
+	(*ExplainResponse)(nil),   // 17: fraudd.plugin.v1.ExplainResponse
+	(*Remarks)(nil),           // 18: fraudd.plugin.v1.Remarks
+	(*Branch)(nil),            // 19: fraudd.plugin.v1.Branch
+	(*TrainRequest)(nil),      // 20: fraudd.plugin.v1.TrainRequest
+	(*TrainResponse)(nil),     // 21: fraudd.plugin.v1.TrainResponse
+	(*AugmentRequest)(nil),    // 22: fraudd.plugin.v1.AugmentRequest
+	(*AugmentResponse)(nil),   // 23: fraudd.plugin.v1.AugmentResponse
+	(*OrderHeader)(nil),       // 24: fraudd.plugin.v1.OrderHeader
+	(*Layout)(nil),            // 25: fraudd.plugin.v1.Layout
+	(*Rows)(nil),              // 26: fraudd.plugin.v1.Rows
+	(*JobHeader)(nil),         // 27: fraudd.plugin.v1.JobHeader
+	(*Examples)(nil),          // 28: fraudd.plugin.v1.Examples
+	(*Progress)(nil),          // 29: fraudd.plugin.v1.Progress
+	(*Cuts)(nil),              // 30: fraudd.plugin.v1.Cuts
+	(*FitPart)(nil),           // 31: fraudd.plugin.v1.FitPart
+	(*FitHeader)(nil),         // 32: fraudd.plugin.v1.FitHeader
+	(*RuleSet)(nil),           // 33: fraudd.plugin.v1.RuleSet
+	(*Rule)(nil),              // 34: fraudd.plugin.v1.Rule
+	(*Condition)(nil),         // 35: fraudd.plugin.v1.Condition
+	(*TensorHeader)(nil),      // 36: fraudd.plugin.v1.TensorHeader
+	nil,                       // 37: fraudd.plugin.v1.Progress.FiguresEntry
 }
 var file_plugins_sdk_wire_pluginv1_plugin_proto_depIdxs = []int32{
 	0,  // 0: fraudd.plugin.v1.DescribeResponse.abilities:type_name -> fraudd.plugin.v1.Ability
 	4,  // 1: fraudd.plugin.v1.DescribeResponse.grid:type_name -> fraudd.plugin.v1.Axis
 	7,  // 2: fraudd.plugin.v1.ConfigureResponse.errors:type_name -> fraudd.plugin.v1.SettingError
-	27, // 3: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
-	21, // 4: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
-	22, // 5: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
-	22, // 6: fraudd.plugin.v1.ExplainRequest.rows:type_name -> fraudd.plugin.v1.Rows
-	14, // 7: fraudd.plugin.v1.ExplainResponse.remarks:type_name -> fraudd.plugin.v1.Remarks
-	15, // 8: fraudd.plugin.v1.Remarks.branches:type_name -> fraudd.plugin.v1.Branch
-	23, // 9: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
-	24, // 10: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
-	24, // 11: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
-	25, // 12: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
-	27, // 13: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
-	20, // 14: fraudd.plugin.v1.AugmentRequest.header:type_name -> fraudd.plugin.v1.OrderHeader
-	22, // 15: fraudd.plugin.v1.AugmentRequest.frauds:type_name -> fraudd.plugin.v1.Rows
-	25, // 16: fraudd.plugin.v1.AugmentResponse.progress:type_name -> fraudd.plugin.v1.Progress
-	22, // 17: fraudd.plugin.v1.AugmentResponse.rows:type_name -> fraudd.plugin.v1.Rows
-	21, // 18: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	22, // 19: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
-	33, // 20: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
-	26, // 21: fraudd.plugin.v1.Progress.cuts:type_name -> fraudd.plugin.v1.Cuts
-	22, // 22: fraudd.plugin.v1.Progress.sample:type_name -> fraudd.plugin.v1.Rows
-	28, // 23: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
-	32, // 24: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
-	21, // 25: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
-	29, // 26: fraudd.plugin.v1.FitHeader.rules:type_name -> fraudd.plugin.v1.RuleSet
-	30, // 27: fraudd.plugin.v1.RuleSet.rules:type_name -> fraudd.plugin.v1.Rule
-	31, // 28: fraudd.plugin.v1.Rule.when:type_name -> fraudd.plugin.v1.Condition
-	1,  // 29: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
-	2,  // 30: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
-	5,  // 31: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
-	8,  // 32: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
-	10, // 33: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
-	12, // 34: fraudd.plugin.v1.PluginService.Explain:input_type -> fraudd.plugin.v1.ExplainRequest
-	16, // 35: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
-	18, // 36: fraudd.plugin.v1.PluginService.Augment:input_type -> fraudd.plugin.v1.AugmentRequest
-	3,  // 37: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
-	6,  // 38: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
-	9,  // 39: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
-	11, // 40: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
-	13, // 41: fraudd.plugin.v1.PluginService.Explain:output_type -> fraudd.plugin.v1.ExplainResponse
-	17, // 42: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
-	19, // 43: fraudd.plugin.v1.PluginService.Augment:output_type -> fraudd.plugin.v1.AugmentResponse
-	37, // [37:44] is the sub-list for method output_type
-	30, // [30:37] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	10, // 3: fraudd.plugin.v1.ChainResponse.prefilters:type_name -> fraudd.plugin.v1.Prefilter
+	11, // 4: fraudd.plugin.v1.ChainResponse.members:type_name -> fraudd.plugin.v1.Member
+	31, // 5: fraudd.plugin.v1.LoadRequest.fit:type_name -> fraudd.plugin.v1.FitPart
+	25, // 6: fraudd.plugin.v1.LoadResponse.layout:type_name -> fraudd.plugin.v1.Layout
+	26, // 7: fraudd.plugin.v1.ScoreRequest.rows:type_name -> fraudd.plugin.v1.Rows
+	26, // 8: fraudd.plugin.v1.ExplainRequest.rows:type_name -> fraudd.plugin.v1.Rows
+	18, // 9: fraudd.plugin.v1.ExplainResponse.remarks:type_name -> fraudd.plugin.v1.Remarks
+	19, // 10: fraudd.plugin.v1.Remarks.branches:type_name -> fraudd.plugin.v1.Branch
+	27, // 11: fraudd.plugin.v1.TrainRequest.header:type_name -> fraudd.plugin.v1.JobHeader
+	28, // 12: fraudd.plugin.v1.TrainRequest.train:type_name -> fraudd.plugin.v1.Examples
+	28, // 13: fraudd.plugin.v1.TrainRequest.validation:type_name -> fraudd.plugin.v1.Examples
+	29, // 14: fraudd.plugin.v1.TrainResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	31, // 15: fraudd.plugin.v1.TrainResponse.fit:type_name -> fraudd.plugin.v1.FitPart
+	24, // 16: fraudd.plugin.v1.AugmentRequest.header:type_name -> fraudd.plugin.v1.OrderHeader
+	26, // 17: fraudd.plugin.v1.AugmentRequest.frauds:type_name -> fraudd.plugin.v1.Rows
+	29, // 18: fraudd.plugin.v1.AugmentResponse.progress:type_name -> fraudd.plugin.v1.Progress
+	26, // 19: fraudd.plugin.v1.AugmentResponse.rows:type_name -> fraudd.plugin.v1.Rows
+	25, // 20: fraudd.plugin.v1.JobHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	26, // 21: fraudd.plugin.v1.Examples.rows:type_name -> fraudd.plugin.v1.Rows
+	37, // 22: fraudd.plugin.v1.Progress.figures:type_name -> fraudd.plugin.v1.Progress.FiguresEntry
+	30, // 23: fraudd.plugin.v1.Progress.cuts:type_name -> fraudd.plugin.v1.Cuts
+	26, // 24: fraudd.plugin.v1.Progress.sample:type_name -> fraudd.plugin.v1.Rows
+	32, // 25: fraudd.plugin.v1.FitPart.header:type_name -> fraudd.plugin.v1.FitHeader
+	36, // 26: fraudd.plugin.v1.FitPart.tensor:type_name -> fraudd.plugin.v1.TensorHeader
+	25, // 27: fraudd.plugin.v1.FitHeader.layout:type_name -> fraudd.plugin.v1.Layout
+	33, // 28: fraudd.plugin.v1.FitHeader.rules:type_name -> fraudd.plugin.v1.RuleSet
+	34, // 29: fraudd.plugin.v1.RuleSet.rules:type_name -> fraudd.plugin.v1.Rule
+	35, // 30: fraudd.plugin.v1.Rule.when:type_name -> fraudd.plugin.v1.Condition
+	1,  // 31: fraudd.plugin.v1.TensorHeader.type:type_name -> fraudd.plugin.v1.ElementType
+	2,  // 32: fraudd.plugin.v1.PluginService.Describe:input_type -> fraudd.plugin.v1.DescribeRequest
+	5,  // 33: fraudd.plugin.v1.PluginService.Configure:input_type -> fraudd.plugin.v1.ConfigureRequest
+	8,  // 34: fraudd.plugin.v1.PluginService.Chain:input_type -> fraudd.plugin.v1.ChainRequest
+	12, // 35: fraudd.plugin.v1.PluginService.Load:input_type -> fraudd.plugin.v1.LoadRequest
+	14, // 36: fraudd.plugin.v1.PluginService.Score:input_type -> fraudd.plugin.v1.ScoreRequest
+	16, // 37: fraudd.plugin.v1.PluginService.Explain:input_type -> fraudd.plugin.v1.ExplainRequest
+	20, // 38: fraudd.plugin.v1.PluginService.Train:input_type -> fraudd.plugin.v1.TrainRequest
+	22, // 39: fraudd.plugin.v1.PluginService.Augment:input_type -> fraudd.plugin.v1.AugmentRequest
+	3,  // 40: fraudd.plugin.v1.PluginService.Describe:output_type -> fraudd.plugin.v1.DescribeResponse
+	6,  // 41: fraudd.plugin.v1.PluginService.Configure:output_type -> fraudd.plugin.v1.ConfigureResponse
+	9,  // 42: fraudd.plugin.v1.PluginService.Chain:output_type -> fraudd.plugin.v1.ChainResponse
+	13, // 43: fraudd.plugin.v1.PluginService.Load:output_type -> fraudd.plugin.v1.LoadResponse
+	15, // 44: fraudd.plugin.v1.PluginService.Score:output_type -> fraudd.plugin.v1.ScoreResponse
+	17, // 45: fraudd.plugin.v1.PluginService.Explain:output_type -> fraudd.plugin.v1.ExplainResponse
+	21, // 46: fraudd.plugin.v1.PluginService.Train:output_type -> fraudd.plugin.v1.TrainResponse
+	23, // 47: fraudd.plugin.v1.PluginService.Augment:output_type -> fraudd.plugin.v1.AugmentResponse
+	40, // [40:48] is the sub-list for method output_type
+	32, // [32:40] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_plugins_sdk_wire_pluginv1_plugin_proto_init() }
@@ -2355,24 +2609,24 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 	if File_plugins_sdk_wire_pluginv1_plugin_proto != nil {
 		return
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[14].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[18].OneofWrappers = []any{
 		(*TrainRequest_Header)(nil),
 		(*TrainRequest_Train)(nil),
 		(*TrainRequest_Validation)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[15].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[19].OneofWrappers = []any{
 		(*TrainResponse_Progress)(nil),
 		(*TrainResponse_Fit)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[16].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[20].OneofWrappers = []any{
 		(*AugmentRequest_Header)(nil),
 		(*AugmentRequest_Frauds)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[17].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[21].OneofWrappers = []any{
 		(*AugmentResponse_Progress)(nil),
 		(*AugmentResponse_Rows)(nil),
 	}
-	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[25].OneofWrappers = []any{
+	file_plugins_sdk_wire_pluginv1_plugin_proto_msgTypes[29].OneofWrappers = []any{
 		(*FitPart_Header)(nil),
 		(*FitPart_Tensor)(nil),
 		(*FitPart_Data)(nil),
@@ -2383,7 +2637,7 @@ func file_plugins_sdk_wire_pluginv1_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc), len(file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   32,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -60,6 +60,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PluginService_Describe_FullMethodName  = "/fraudd.plugin.v1.PluginService/Describe"
 	PluginService_Configure_FullMethodName = "/fraudd.plugin.v1.PluginService/Configure"
+	PluginService_Chain_FullMethodName     = "/fraudd.plugin.v1.PluginService/Chain"
 	PluginService_Load_FullMethodName      = "/fraudd.plugin.v1.PluginService/Load"
 	PluginService_Score_FullMethodName     = "/fraudd.plugin.v1.PluginService/Score"
 	PluginService_Explain_FullMethodName   = "/fraudd.plugin.v1.PluginService/Explain"
@@ -78,9 +79,11 @@ type PluginServiceClient interface {
 	Describe(ctx context.Context, in *DescribeRequest, opts ...grpc.CallOption) (*DescribeResponse, error)
 	// Configure gives the plugin its settings. It comes second.
 	Configure(ctx context.Context, in *ConfigureRequest, opts ...grpc.CallOption) (*ConfigureResponse, error)
+	// Chain asks an ensemble for the stages that its settings name. It comes third.
+	Chain(ctx context.Context, in *ChainRequest, opts ...grpc.CallOption) (*ChainResponse, error)
 	// Load readies the plugin to score. One that trains is sent a fit that it gave
-	// earlier, in another process, and fails if it cannot use it. Any other plugin
-	// is sent an empty stream.
+	// earlier, in another process, and fails if it cannot use it. One that imports may
+	// be sent a foreign model file. Any other plugin is sent an empty stream.
 	Load(ctx context.Context, opts ...grpc.CallOption) (grpc.ClientStreamingClient[LoadRequest, LoadResponse], error)
 	// Score answers each request with one response. The host keeps a stream open
 	// for many requests, and waits for each response before it sends the next.
@@ -121,6 +124,16 @@ func (c *pluginServiceClient) Configure(ctx context.Context, in *ConfigureReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ConfigureResponse)
 	err := c.cc.Invoke(ctx, PluginService_Configure_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *pluginServiceClient) Chain(ctx context.Context, in *ChainRequest, opts ...grpc.CallOption) (*ChainResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ChainResponse)
+	err := c.cc.Invoke(ctx, PluginService_Chain_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -200,9 +213,11 @@ type PluginServiceServer interface {
 	Describe(context.Context, *DescribeRequest) (*DescribeResponse, error)
 	// Configure gives the plugin its settings. It comes second.
 	Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error)
+	// Chain asks an ensemble for the stages that its settings name. It comes third.
+	Chain(context.Context, *ChainRequest) (*ChainResponse, error)
 	// Load readies the plugin to score. One that trains is sent a fit that it gave
-	// earlier, in another process, and fails if it cannot use it. Any other plugin
-	// is sent an empty stream.
+	// earlier, in another process, and fails if it cannot use it. One that imports may
+	// be sent a foreign model file. Any other plugin is sent an empty stream.
 	Load(grpc.ClientStreamingServer[LoadRequest, LoadResponse]) error
 	// Score answers each request with one response. The host keeps a stream open
 	// for many requests, and waits for each response before it sends the next.
@@ -234,6 +249,9 @@ func (UnimplementedPluginServiceServer) Describe(context.Context, *DescribeReque
 }
 func (UnimplementedPluginServiceServer) Configure(context.Context, *ConfigureRequest) (*ConfigureResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Configure not implemented")
+}
+func (UnimplementedPluginServiceServer) Chain(context.Context, *ChainRequest) (*ChainResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Chain not implemented")
 }
 func (UnimplementedPluginServiceServer) Load(grpc.ClientStreamingServer[LoadRequest, LoadResponse]) error {
 	return status.Error(codes.Unimplemented, "method Load not implemented")
@@ -307,6 +325,24 @@ func _PluginService_Configure_Handler(srv interface{}, ctx context.Context, dec 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PluginService_Chain_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ChainRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServiceServer).Chain(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PluginService_Chain_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServiceServer).Chain(ctx, req.(*ChainRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _PluginService_Load_Handler(srv interface{}, stream grpc.ServerStream) error {
 	return srv.(PluginServiceServer).Load(&grpc.GenericServerStream[LoadRequest, LoadResponse]{ServerStream: stream})
 }
@@ -367,6 +403,10 @@ var PluginService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Configure",
 			Handler:    _PluginService_Configure_Handler,
+		},
+		{
+			MethodName: "Chain",
+			Handler:    _PluginService_Chain_Handler,
 		},
 		{
 			MethodName: "Explain",
