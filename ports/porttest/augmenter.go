@@ -19,11 +19,17 @@ import (
 func AugmenterChecks(a ports.Augmenter) []Check {
 	s := augmenterSuite{a}
 	return []Check{
-		{"makes rows that lie among the frauds", s.resembles},
-		{"makes one row, or more than a message holds", s.fillsAnyCount},
-		{"reports its steps in order", s.reportsInOrder},
-		{"takes all its chance from the seed", s.repeats},
-		{"stops when its context is done", s.heedsContext},
+		{
+			Name: "makes rows that lie among the frauds", Run: s.resembles,
+			Remedy: "Return finite, varied rows in the order's columns, each in its own units.",
+		},
+		{
+			Name: "makes one row, or more than a message holds", Run: s.fillsAnyCount,
+			Remedy: "Make exactly as many rows as the order counts, however many frauds it has.",
+		},
+		{Name: "reports its steps in order", Run: s.reportsInOrder, Remedy: countSteps},
+		{Name: "takes all its chance from the seed", Run: s.repeats, Remedy: "Seed every source of chance with the order's seed."},
+		{Name: "stops when its context is done", Run: s.heedsContext, Remedy: heedContext, Kind: InProcess},
 	}
 }
 
@@ -53,7 +59,7 @@ func (s augmenterSuite) resembles(ctx context.Context) error {
 	order := sampleOrder(500, 7)
 	made, err := s.augment(ctx, order, ignore)
 	if err != nil {
-		return err
+		return Blocking(err)
 	}
 	want, got := synth.MomentsOf(order.Frauds), synth.MomentsOf(made)
 	for j, column := range order.Columns {
@@ -92,9 +98,9 @@ func (s augmenterSuite) repeats(ctx context.Context) error {
 	case err != nil:
 		return err
 	case !sameRows(made[0], made[1]):
-		return errors.New("one seed gave different rows in two runs; take all chance from the order's seed")
+		return errors.New("one seed gave different rows in two runs")
 	case sameRows(made[0], made[2]):
-		return errors.New("two seeds gave the same rows; take all chance from the order's seed")
+		return errors.New("two seeds gave the same rows")
 	}
 	return nil
 }

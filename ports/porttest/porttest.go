@@ -4,7 +4,8 @@ package porttest
 
 import (
 	"context"
-	"testing"
+	"errors"
+	"testing" // go-plugin links it into every binary anyway
 	"time"
 )
 
@@ -14,6 +15,39 @@ type Check struct {
 	Name string
 	// Run says in plain words how the promise was broken, or returns nil.
 	Run func(ctx context.Context) error
+	// Remedy tells a plugin's author how to keep it.
+	Remedy string
+	Kind   Kind
+}
+
+// Kind says whom a promise binds.
+type Kind int
+
+const (
+	// Binding holds for every implementation.
+	Binding Kind = iota
+	// InProcess is binding too, but for a plugin it is the host that keeps it.
+	InProcess
+	// Advised may be broken, at a cost that the remedy names.
+	Advised
+)
+
+type blockingError struct{ error }
+
+func (e blockingError) Unwrap() error { return e.error }
+
+// Blocking marks a failure that the other checks would only repeat. It leaves nil as it is.
+func Blocking(err error) error {
+	if err == nil {
+		return nil
+	}
+	return blockingError{err}
+}
+
+// Blocks reports whether [Blocking] marked err.
+func Blocks(err error) bool {
+	_, blocks := errors.AsType[blockingError](err)
+	return blocks
 }
 
 // checkTimeout turns a hang into the failure of one check.
@@ -26,8 +60,12 @@ func Run(t *testing.T, checks []Check) {
 		t.Run(check.Name, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), checkTimeout)
 			defer cancel()
+			say := t.Errorf
+			if check.Kind == Advised {
+				say = t.Logf
+			}
 			if err := check.Run(ctx); err != nil {
-				t.Error(err)
+				say("%v\n%s", err, check.Remedy)
 			}
 		})
 	}

@@ -98,7 +98,7 @@ func TestScorerChecksCatchFlaws(t *testing.T) {
 			}
 			return nil
 		}}},
-		{"scores batches of any size", "scoring 0 rows failed", &flawedScorer{after: func(rows fraud.Rows, _ fraud.Scores) error {
+		{"scores batches of any size", "a batch of 0 failed", &flawedScorer{after: func(rows fraud.Rows, _ fraud.Scores) error {
 			if rows.N == 0 {
 				return errors.New("empty")
 			}
@@ -125,11 +125,11 @@ func TestScorerChecksCatchFlaws(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 			return nil
 		}}},
-		{"scores or refuses odd values", "a row of NaN without an error", &flawedScorer{after: func(rows fraud.Rows, out fraud.Scores) error {
+		{"survives odd values", "a row of NaN without an error", &flawedScorer{after: func(rows fraud.Rows, out fraud.Scores) error {
 			out.SetFraud(0, min(rows.At(0, 0), 1))
 			return nil
 		}}},
-		{"scores or refuses odd values", "after a row of -1", &flawedScorer{after: func(rows fraud.Rows, _ fraud.Scores) error {
+		{"survives odd values", "after a row of -1", &flawedScorer{after: func(rows fraud.Rows, _ fraud.Scores) error {
 			if poisoned = poisoned || rows.At(0, 0) < 0; poisoned {
 				return errors.New("poisoned")
 			}

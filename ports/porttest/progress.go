@@ -7,6 +7,12 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
+// These remedies serve several suites.
+const (
+	countSteps  = "Report steps that rise from 1 to at most their number, or report none."
+	heedContext = "Return the context's error once it is done."
+)
+
 func ignore(fraud.Progress) {}
 
 // stepWatch notes the first report that is out of order.
@@ -17,7 +23,7 @@ type stepWatch struct {
 
 func (w *stepWatch) report(p fraud.Progress) {
 	if w.wrong == nil && (p.Step <= w.last || p.Step > p.Steps) {
-		w.wrong = fmt.Errorf("it reported step %d of %d after step %d; steps rise from 1 to their number", p.Step, p.Steps, w.last)
+		w.wrong = fmt.Errorf("it reported step %d of %d after step %d", p.Step, p.Steps, w.last)
 	}
 	w.last = p.Step
 }

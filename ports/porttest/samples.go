@@ -9,9 +9,24 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// sampleRows returns rows that any scorer should accept: positive numbers of many
-// sizes, and short texts.
-func sampleRows(n int, layout fraud.Layout) fraud.Rows {
+// samples are the data that suit one kind of scorer.
+type samples interface {
+	checkLayout(layout fraud.Layout) error
+	// rows are ones that any such scorer should accept.
+	rows(n int, layout fraud.Layout) fraud.Rows
+	// extremes are the oddest numbers that it can meet.
+	extremes() []float32
+	// job is one that any such trainer should learn.
+	job(classes fraud.Classes) fraud.Job
+}
+
+// features are the samples of an ordinary scorer.
+type features struct{}
+
+func (features) checkLayout(layout fraud.Layout) error { return layout.Check() }
+
+// rows have positive numbers of many sizes, and short texts.
+func (features) rows(n int, layout fraud.Layout) fraud.Rows {
 	random := rand.New(rand.NewPCG(1, 1))
 	rows := fraud.NewRows(n, len(layout.Numbers), len(layout.Texts))
 	for i := range rows.Numbers {
@@ -23,23 +38,32 @@ func sampleRows(n int, layout fraud.Layout) fraud.Rows {
 	return rows
 }
 
-// sampleJob returns a job that any trainer should learn. Most rows are of the first
-// class, around the origin, and each other class lies far out along its own axes.
-func sampleJob(classes fraud.Classes) fraud.Job {
+func (features) extremes() []float32 { return []float32{0, -1, math.MaxFloat32, -math.MaxFloat32} }
+
+// job has the first class around the origin, and each other far out along its own axes.
+func (features) job(classes fraud.Classes) fraud.Job {
 	layout := fraud.Layout{Numbers: []string{"a", "b", "c", "d", "e"}, Classes: classes}
+	return newJob(layout, func(row []float32, class int, random *rand.Rand) {
+		for j := range row {
+			row[j] = float32(random.NormFloat64())
+		}
+		if class > 0 {
+			row[2*class-2] += 5
+			row[2*class-1] += 5
+		}
+	})
+}
+
+// newJob has fill draw each row. Most are of the first class.
+func newJob(layout fraud.Layout, fill func(row []float32, class int, random *rand.Rand)) fraud.Job {
 	random := rand.New(rand.NewPCG(2, 2))
 	examples := func(n int) fraud.Examples {
 		e := fraud.Examples{Rows: fraud.NewRows(n, len(layout.Numbers), 0), Labels: make([]int32, n)}
 		for i := range n {
-			row := e.Rows.Row(i)
-			for j := range row {
-				row[j] = float32(random.NormFloat64())
-			}
-			if class := i % 8; class > 0 && class < len(classes) {
+			if class := i % 8; class < len(layout.Classes) {
 				e.Labels[i] = int32(class)
-				row[2*class-2] += 5
-				row[2*class-1] += 5
 			}
+			fill(e.Rows.Row(i), int(e.Labels[i]), random)
 		}
 		return e
 	}

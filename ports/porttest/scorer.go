@@ -16,27 +16,70 @@ import (
 // ScorerChecks is the contract of [ports.Scorer]. Each check opens a scorer of its
 // own, and closes it.
 func ScorerChecks(open func(context.Context) (ports.Scorer, error)) []Check {
-	check := func(name string, run func(context.Context, ports.Scorer) error) Check {
-		return Check{Name: name, Run: func(ctx context.Context) error {
-			s, err := open(ctx)
-			if err != nil {
-				return fmt.Errorf("it did not start: %w", err)
-			}
-			defer s.Close()
-			if err := s.Layout().Check(); err != nil {
-				return fmt.Errorf("its layout is unusable: %w", err)
-			}
-			return run(ctx, s)
-		}}
+	return Plugin{Start: open, Explains: true}.Checks()
+}
+
+type scorerSuite struct {
+	open func(context.Context) (ports.Scorer, error)
+	samples
+}
+
+func (c scorerSuite) checks(explains bool) []Check {
+	checks := []Check{
+		{
+			Name: "scores batches of any size", Run: c.opened(c.scoresAnySize),
+			Remedy: "Answer every row of a batch, in time, with probabilities from 0 to 1 that add up to 1.",
+		},
+		{
+			Name: "scores each row by itself", Run: c.opened(c.scoresRowsApart),
+			Remedy: "Use nothing from the batch's other rows, from earlier calls, or from chance. Unrelated payments share a batch.",
+		},
+		{
+			Name: "leaves its arguments alone", Run: c.opened(c.leavesArguments), Kind: InProcess,
+			Remedy: "Copy the rows before changing them, and keep neither them nor the scores.",
+		},
+		{
+			Name: "scores concurrent calls", Run: c.opened(c.scoresConcurrently),
+			Remedy: "Share no scratch space between calls, or guard it with a lock.",
+		},
+		{
+			Name: "survives odd values", Run: c.opened(c.survivesOddValues),
+			Remedy: "Answer a missing, negative or huge number with a probability or an error, and carry on.",
+		},
+		{
+			Name: "scores missing and extreme values", Run: c.opened(c.scoresOddValues), Kind: Advised,
+			Remedy: "Give such a row a probability too. Real data has them, and each fails the call that it is in.",
+		},
+		{
+			Name: "stops when its context is done", Run: c.opened(c.heedsContext), Kind: InProcess,
+			Remedy: heedContext,
+		},
+		{
+			Name: "is ready until it is closed", Run: c.opened(c.readyUntilClosed), Kind: InProcess,
+			Remedy: "Fail Ready and Score after Close, and only then.",
+		},
 	}
-	return []Check{
-		check("scores batches of any size", scoresAnySize),
-		check("scores each row by itself", scoresRowsApart),
-		check("leaves its arguments alone", leavesArguments),
-		check("scores concurrent calls", scoresConcurrently),
-		check("scores or refuses odd values", survivesOddValues),
-		check("stops when its context is done", scoreHeedsContext),
-		check("is ready until it is closed", readyUntilClosed),
+	if explains {
+		checks = append(checks, Check{
+			Name: "explains a batch", Run: c.opened(c.explains),
+			Remedy: "Give remarks for every row, and each branch a name and a probability.",
+		})
+	}
+	return checks
+}
+
+// opened gives run a scorer of its own.
+func (c scorerSuite) opened(run func(context.Context, ports.Scorer) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		s, err := c.open(ctx)
+		if err != nil {
+			return Blocking(fmt.Errorf("it did not start: %w", err))
+		}
+		defer s.Close()
+		if err := c.checkLayout(s.Layout()); err != nil {
+			return Blocking(fmt.Errorf("its layout is unusable: %w", err))
+		}
+		return run(ctx, s)
 	}
 }
 
@@ -44,10 +87,10 @@ func ScorerChecks(open func(context.Context) (ports.Scorer, error)) []Check {
 func score(ctx context.Context, s ports.Scorer, rows fraud.Rows) (fraud.Scores, error) {
 	out := blankScores(rows, s)
 	if err := s.Score(ctx, rows, out); err != nil {
-		return out, fmt.Errorf("scoring %d rows failed: %w", rows.N, err)
+		return out, fmt.Errorf("scoring a batch of %d failed: %w", rows.N, err)
 	}
 	if err := out.Check(); err != nil {
-		return out, fmt.Errorf("it scored %d rows without an error, but %w", rows.N, err)
+		return out, fmt.Errorf("it scored a batch of %d without an error, but %w", rows.N, err)
 	}
 	return out, nil
 }
@@ -75,17 +118,17 @@ func scoresAs(ctx context.Context, s ports.Scorer, rows fraud.Rows, before fraud
 	return nil
 }
 
-func scoresAnySize(ctx context.Context, s ports.Scorer) error {
+func (c scorerSuite) scoresAnySize(ctx context.Context, s ports.Scorer) error {
 	for _, n := range []int{1, 0, 2, 17, 10_000, 3} {
-		if _, err := score(ctx, s, sampleRows(n, s.Layout())); err != nil {
+		if _, err := score(ctx, s, c.rows(n, s.Layout())); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func scoresRowsApart(ctx context.Context, s ports.Scorer) error {
-	rows := sampleRows(37, s.Layout())
+func (c scorerSuite) scoresRowsApart(ctx context.Context, s ports.Scorer) error {
+	rows := c.rows(37, s.Layout())
 	together, err := score(ctx, s, rows)
 	if err != nil {
 		return err
@@ -98,8 +141,8 @@ func scoresRowsApart(ctx context.Context, s ports.Scorer) error {
 	return nil
 }
 
-func leavesArguments(ctx context.Context, s ports.Scorer) error {
-	rows := sampleRows(16, s.Layout())
+func (c scorerSuite) leavesArguments(ctx context.Context, s ports.Scorer) error {
+	rows := c.rows(16, s.Layout())
 	out, err := score(ctx, s, rows.Slice(0, 8))
 	if err != nil {
 		return err
@@ -108,7 +151,7 @@ func leavesArguments(ctx context.Context, s ports.Scorer) error {
 	if _, err := score(ctx, s, rows.Slice(8, 16)); err != nil {
 		return err
 	}
-	if !sameRows(rows, sampleRows(16, s.Layout())) {
+	if !sameRows(rows, c.rows(16, s.Layout())) {
 		return errors.New("it changed the rows that it was given")
 	}
 	if slices.Max(out.P) != 0 {
@@ -117,20 +160,20 @@ func leavesArguments(ctx context.Context, s ports.Scorer) error {
 	return nil
 }
 
-func scoresConcurrently(ctx context.Context, s ports.Scorer) error {
+func (c scorerSuite) scoresConcurrently(ctx context.Context, s ports.Scorer) error {
 	const callers, calls, size = 8, 25, 64
-	rows := sampleRows(callers*size, s.Layout())
+	rows := c.rows(callers*size, s.Layout())
 	want, err := score(ctx, s, rows)
 	if err != nil {
 		return err
 	}
 	errs := make([]error, callers)
 	var wg sync.WaitGroup
-	for c := range callers {
+	for k := range callers {
 		wg.Go(func() {
-			from, to := c*size, (c+1)*size
-			for call := 0; call < calls && errs[c] == nil; call++ {
-				errs[c] = scoresAs(ctx, s, rows.Slice(from, to), want.Slice(from, to))
+			from, to := k*size, (k+1)*size
+			for call := 0; call < calls && errs[k] == nil; call++ {
+				errs[k] = scoresAs(ctx, s, rows.Slice(from, to), want.Slice(from, to))
 			}
 		})
 	}
@@ -141,15 +184,14 @@ func scoresConcurrently(ctx context.Context, s ports.Scorer) error {
 	return nil
 }
 
-func survivesOddValues(ctx context.Context, s ports.Scorer) error {
-	usual := sampleRows(4, s.Layout())
+func (c scorerSuite) survivesOddValues(ctx context.Context, s ports.Scorer) error {
+	usual := c.rows(4, s.Layout())
 	before, err := score(ctx, s, usual)
 	if err != nil {
 		return err
 	}
-	for _, x := range []float32{fraud.Missing(), 0, -1, math.MaxFloat32, -math.MaxFloat32} {
-		rows := fraud.NewRows(1, usual.Width, usual.TextWidth)
-		rows.Numbers = slices.Repeat([]float32{x}, usual.Width)
+	for _, x := range append([]float32{fraud.Missing()}, c.extremes()...) {
+		rows := rowOf(x, s.Layout())
 		out := blankScores(rows, s)
 		if s.Score(ctx, rows, out) == nil && out.Check() != nil {
 			return fmt.Errorf("it scored a row of %v without an error, but %w", x, out.Check())
@@ -161,10 +203,41 @@ func survivesOddValues(ctx context.Context, s ports.Scorer) error {
 	return nil
 }
 
-func scoreHeedsContext(ctx context.Context, s ports.Scorer) error {
+// rowOf returns one row whose numbers are all x, and whose texts are missing.
+func rowOf(x float32, layout fraud.Layout) fraud.Rows {
+	row := fraud.NewRows(1, len(layout.Numbers), len(layout.Texts))
+	row.Numbers = slices.Repeat([]float32{x}, row.Width)
+	return row
+}
+
+func (c scorerSuite) scoresOddValues(ctx context.Context, s ports.Scorer) error {
+	for j, input := range s.Layout().Numbers {
+		row := c.rows(1, s.Layout())
+		row.Numbers[j] = fraud.Missing()
+		if _, err := score(ctx, s, row); err != nil {
+			return fmt.Errorf("with %q missing, %w", input, err)
+		}
+	}
+	for _, x := range c.extremes() {
+		if _, err := score(ctx, s, rowOf(x, s.Layout())); err != nil {
+			return fmt.Errorf("with every number at %v and every text missing, %w", x, err)
+		}
+	}
+	return nil
+}
+
+func (c scorerSuite) explains(ctx context.Context, s ports.Scorer) error {
+	rows := c.rows(17, s.Layout())
+	if err := s.Explain(ctx, rows, make([]fraud.Remarks, rows.N)); err != nil {
+		return fmt.Errorf("explaining failed: %w", err)
+	}
+	return nil
+}
+
+func (c scorerSuite) heedsContext(ctx context.Context, s ports.Scorer) error {
 	cancelled, cancel := context.WithCancel(ctx)
 	cancel()
-	rows := sampleRows(4, s.Layout())
+	rows := c.rows(4, s.Layout())
 	if err := wantCancelled(s.Score(cancelled, rows, blankScores(rows, s))); err != nil {
 		return err
 	}
@@ -184,12 +257,12 @@ func wantCancelled(err error) error {
 	return nil
 }
 
-func readyUntilClosed(ctx context.Context, s ports.Scorer) error {
+func (c scorerSuite) readyUntilClosed(ctx context.Context, s ports.Scorer) error {
 	if err := s.Ready(); err != nil {
 		return fmt.Errorf("it started but is not ready: %w", err)
 	}
 	layout := s.Layout()
-	rows := sampleRows(1, layout)
+	rows := c.rows(1, layout)
 	out := blankScores(rows, s)
 	if err := cmp.Or(s.Close(), s.Close()); err != nil {
 		return fmt.Errorf("closing it twice failed: %w", err)

@@ -16,23 +16,56 @@ import (
 
 // TrainerChecks is the contract of [ports.Trainer], followed by [ScorerChecks] on
 // the scorers that it loads. Most checks share one fit.
-func TrainerChecks(t ports.Trainer) []Check {
-	s := &trainerSuite{Trainer: t}
-	return append([]Check{
-		{"learns an easy job", s.learns},
-		{"reports its steps in order", s.reportsInOrder},
-		{"gives the same bits for the same job", s.repeats},
-		{"trains without validation rows", s.trainsUnvalidated},
-		{"trains with missing and constant values", s.trainsWithGaps},
-		{"learns or refuses three classes", s.learnsThreeClasses},
-		{"fires exactly the rules of its fit", s.firesItsRules},
-		{"stops training when its context is done", s.heedsContext},
-		{"refuses a fit without its tensors", s.refusesEmptyFit},
-	}, ScorerChecks(s.loadShared)...)
+func TrainerChecks(t ports.Trainer) []Check { return Plugin{Trainer: t, Explains: true}.Checks() }
+
+func (p Plugin) trainerChecks(data samples) []Check {
+	s := &trainerSuite{Trainer: p.Trainer, samples: data}
+	checks := []Check{
+		{
+			Name: "learns an easy job", Run: s.learns,
+			Remedy: "Put all that scoring needs in the fit, since another process loads it. Keep the job's order of classes.",
+		},
+		{Name: "reports its steps in order", Run: s.reportsInOrder, Remedy: countSteps},
+		{
+			Name: "gives the same bits for the same job", Run: s.repeats,
+			Remedy: "Take all chance from the job's seed, and none from the clock or the order of maps, sets or threads.",
+		},
+		{
+			Name: "trains without validation rows", Run: s.trainsUnvalidated,
+			Remedy: "With no validation rows, train for a fixed number of steps.",
+		},
+		{
+			Name: "trains with missing and constant values", Run: s.trainsWithGaps,
+			Remedy: "Skip or fill in NaN, which is a missing value, and do not divide by a spread of 0.",
+		},
+		{
+			Name: "learns or refuses three classes", Run: s.learnsThreeClasses,
+			Remedy: "Give a probability for each of the job's classes, or fail training with an error that says so.",
+		},
+		{Name: "stops training when its context is done", Run: s.heedsContext, Remedy: heedContext, Kind: InProcess},
+		{
+			Name: "refuses a fit without its tensors", Run: s.refusesEmptyFit,
+			Remedy: "When loading, check that each tensor is there and has the right shape.",
+		},
+	}
+	if p.Explains {
+		checks = append(checks, Check{
+			Name: "fires exactly the rules of its fit", Run: s.firesItsRules,
+			Remedy: "A condition is false at its cut, and for a missing value.",
+		})
+	}
+	if p.Unsupervised {
+		checks = append(checks, Check{
+			Name: "learns with no labels", Run: s.learnsUnlabelled,
+			Remedy: "Given only legitimate rows, score those that are unlike them higher.",
+		})
+	}
+	return append(checks, scorerSuite{s.loadShared, data}.checks(p.Explains)...)
 }
 
 type trainerSuite struct {
 	ports.Trainer
+	samples
 
 	mu     sync.Mutex
 	shared *fraud.Fit
@@ -57,14 +90,16 @@ func (s *trainerSuite) sharedFit(ctx context.Context) (fraud.Fit, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.shared == nil {
-		fit, err := s.train(ctx, sampleJob(fraud.TwoClasses()), ignore)
+		fit, err := s.train(ctx, s.job(fraud.TwoClasses()), ignore)
 		if err != nil {
-			return fit, err
+			return fit, Blocking(err)
 		}
 		s.shared = &fit
 	}
 	return *s.shared, nil
 }
+
+var errOwnFit = errors.New("it refused its own fit")
 
 // load cancels the context that it loads with, since the scorer must outlive it.
 func (s *trainerSuite) load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
@@ -72,7 +107,7 @@ func (s *trainerSuite) load(ctx context.Context, fit fraud.Fit) (ports.Scorer, e
 	defer cancel()
 	scorer, err := s.Load(ctx, fit)
 	if err != nil {
-		return nil, fmt.Errorf("it refused its own fit: %w", err)
+		return nil, fmt.Errorf("%w: %w", errOwnFit, err)
 	}
 	if layout := scorer.Layout(); !layout.Equal(fit.Layout) {
 		_ = scorer.Close()
@@ -99,7 +134,7 @@ func (s *trainerSuite) separates(ctx context.Context, fit fraud.Fit) error {
 	}
 	defer scorer.Close()
 
-	examples := sampleJob(fit.Layout.Classes).Validation
+	examples := s.job(fit.Layout.Classes).Validation
 	scores, err := score(ctx, scorer, examples.Rows)
 	if err != nil {
 		return err
@@ -143,18 +178,38 @@ func (s *trainerSuite) learns(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.separates(ctx, fit)
+	err = s.separates(ctx, fit)
+	if errors.Is(err, errOwnFit) {
+		return Blocking(err)
+	}
+	return err
+}
+
+func (s *trainerSuite) learnsUnlabelled(ctx context.Context) error {
+	job := s.job(fraud.TwoClasses())
+	job.Train, job.Validation = legitimateOf(job.Train), legitimateOf(job.Validation)
+	return s.trainsToSeparate(ctx, job)
+}
+
+func legitimateOf(e fraud.Examples) fraud.Examples {
+	var kept []int
+	for i, label := range e.Labels {
+		if label == 0 {
+			kept = append(kept, i)
+		}
+	}
+	return fraud.Examples{Rows: e.Rows.Pick(kept), Labels: make([]int32, len(kept))}
 }
 
 func (s *trainerSuite) reportsInOrder(ctx context.Context) error {
 	var steps stepWatch
-	_, err := s.train(ctx, sampleJob(fraud.TwoClasses()), steps.report)
+	_, err := s.train(ctx, s.job(fraud.TwoClasses()), steps.report)
 	return cmp.Or(err, steps.wrong)
 }
 
 // repeats trains twice at once, on one job, as a trainer is safe for concurrent use.
 func (s *trainerSuite) repeats(ctx context.Context) error {
-	job := sampleJob(fraud.TwoClasses())
+	job := s.job(fraud.TwoClasses())
 	var fits [2]fraud.Fit
 	var errs [2]error
 	var wg sync.WaitGroup
@@ -166,7 +221,7 @@ func (s *trainerSuite) repeats(ctx context.Context) error {
 		return err
 	}
 	if !slices.EqualFunc(fits[0].Tensors, fits[1].Tensors, sameTensor) || !reflect.DeepEqual(fits[0].Rules, fits[1].Rules) {
-		return errors.New("two runs gave different tensors or rules; take all chance from the job's seed, and none from the order of maps or threads")
+		return errors.New("two runs gave different tensors or rules")
 	}
 	return nil
 }
@@ -176,16 +231,18 @@ func sameTensor(a, b fraud.Tensor) bool {
 }
 
 func (s *trainerSuite) trainsUnvalidated(ctx context.Context) error {
-	job := sampleJob(fraud.TwoClasses())
+	job := s.job(fraud.TwoClasses())
 	job.Validation = fraud.Examples{Rows: job.Validation.Rows.Slice(0, 0)}
 	return s.trainsToSeparate(ctx, job)
 }
 
 func (s *trainerSuite) trainsWithGaps(ctx context.Context) error {
-	job := sampleJob(fraud.TwoClasses())
+	job := s.job(fraud.TwoClasses())
 	for i := range job.Train.Rows.Len() {
 		row := job.Train.Rows.Row(i)
-		row[len(row)-1] = 1
+		if len(row) > 1 {
+			row[len(row)-1] = 1
+		}
 		if i%11 == 0 {
 			row[i%len(row)] = fraud.Missing()
 		}
@@ -194,7 +251,7 @@ func (s *trainerSuite) trainsWithGaps(ctx context.Context) error {
 }
 
 func (s *trainerSuite) learnsThreeClasses(ctx context.Context) error {
-	job := sampleJob(fraud.ThreeClasses())
+	job := s.job(fraud.ThreeClasses())
 	fit, err := s.Train(ctx, job, ignore)
 	if err != nil {
 		return ctx.Err() // some models have only two
@@ -217,7 +274,7 @@ func (s *trainerSuite) firesItsRules(ctx context.Context) error {
 	defer scorer.Close()
 
 	// Some rows sit on a cut, and some lack the value that it is compared with.
-	rows := sampleJob(fit.Layout.Classes).Validation.Rows
+	rows := s.job(fit.Layout.Classes).Validation.Rows
 	for _, rule := range fit.Rules.Rules {
 		for k, c := range rule.When {
 			for i := 2 * k; i+1 < rows.N; i += 23 {
@@ -239,7 +296,7 @@ func (s *trainerSuite) firesItsRules(ctx context.Context) error {
 
 func (s *trainerSuite) heedsContext(ctx context.Context) error {
 	return stopsWhenCancelled(ctx, func(ctx context.Context, report func(fraud.Progress)) error {
-		_, err := s.Train(ctx, sampleJob(fraud.TwoClasses()), report)
+		_, err := s.Train(ctx, s.job(fraud.TwoClasses()), report)
 		return err
 	})
 }

@@ -23,18 +23,29 @@ import (
 const batchTimeout = time.Minute
 
 // Run checks that a plugin keeps the contract of a scorer and, if it trains, of a
-// trainer. It calls fresh wherever fraudd would start a process, so fresh returns
-// a new value each time, with the settings to test.
+// trainer. An ensemble is given probabilities for its inputs. It calls fresh wherever
+// fraudd would start a process, so fresh returns a new value each time, with the
+// settings to test.
 func Run(t *testing.T, fresh func() sdk.Scorer) {
 	t.Helper()
 	porttest.Run(t, checks(fresh))
 }
 
 func checks(h host) []porttest.Check {
-	if _, trains := h().(sdk.Trainer); trains {
-		return porttest.TrainerChecks(h)
+	var plugin porttest.Plugin
+	sample := h()
+	_, plugin.Explains = sample.(sdk.Explainer)
+	if ensemble, ok := sample.(sdk.Ensemble); ok {
+		plugin.Chain = new(ensemble.Chain())
 	}
-	return porttest.ScorerChecks(func(ctx context.Context) (ports.Scorer, error) { return h.load(ctx, nil) })
+	if _, trains := sample.(sdk.Trainer); trains {
+		plugin.Trainer = h
+		_, plugin.Unsupervised = sample.(sdk.Unsupervised)
+	}
+	if plugin.Trainer == nil || plugin.Chain != nil && plugin.Chain.Fixed {
+		plugin.Start = func(ctx context.Context) (ports.Scorer, error) { return h.load(ctx, nil) }
+	}
+	return plugin.Checks()
 }
 
 // host plays fraudd's part, with a server in place of each process.
