@@ -9,13 +9,15 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 )
 
+// setFlag starts the place of each of [Sources.Set].
+const setFlag = "--set "
+
 // readSet returns the layer of one --set KEY=VALUE, for one of the chosen scorers
 // or for the augmenter, which may be "".
 func (l *loader) readSet(assignment string, chosen []string, augmenter string) layer {
-	into, at := newLayer(), Place{Source: "--set " + assignment}
-	typedKey, typed, ok := strings.Cut(assignment, "=")
-	steps := strings.Split(strings.TrimSpace(typedKey), delimiter)
-	if !ok || slices.Contains(steps, "") {
+	into, at := newLayer(), Place{Source: setFlag + assignment}
+	steps, typed, ok := cutAssignment(assignment)
+	if !ok {
 		l.problems.add(at, "write KEY=VALUE or SCORER.KEY=VALUE")
 		return into
 	}
@@ -47,6 +49,13 @@ func (l *loader) readSet(assignment string, chosen []string, augmenter string) l
 		into.places[part] = at
 	}
 	return into
+}
+
+// cutAssignment divides KEY=VALUE, and the key into its steps.
+func cutAssignment(assignment string) (steps []string, typed string, ok bool) {
+	key, typed, ok := strings.Cut(assignment, "=")
+	steps = strings.Split(strings.TrimSpace(key), delimiter)
+	return steps, typed, ok && !slices.Contains(steps, "")
 }
 
 // settingValue reads an HCL literal, or else a list if there are commas, or else
