@@ -63,7 +63,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(withHelp)
-	root.AddCommand(newServe(), newTrain(), newScore(), newEval(), newAugment(), newSimulate(), newCheck(), newVersion())
+	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newAugment(), newSimulate(), newCheck(), newVersion())
 	return root
 }
 
