@@ -79,7 +79,7 @@ func (a *app) point(c config.Point, varied []string) (training.Point, error) {
 		for i, setting := range varied {
 			values[i] = setting + "=" + values[i]
 		}
-		return training.Point{}, fmt.Errorf("%w\nthat is at the point %s; give --grid only values that the plugin takes together",
+		return training.Point{}, fmt.Errorf("%w\nthat is at the point %s; --grid chooses what to try",
 			c.ScorerProblems(c.Scorer.Name, refusal), strings.Join(values, " "))
 	}
 	declared := slices.DeleteFunc(slices.Clone(a.Plugins), func(p config.Plugin) bool { return p.Name != c.Scorer.Plugin })

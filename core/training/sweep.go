@@ -95,10 +95,10 @@ func (s *Sweep) Run(ctx context.Context, journal Journal, lasting func(error) bo
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		standing, r := &standings[left[i]], run{heldOut: split.Validation}
+		standing, r := &standings[left[i]], &run{heldOut: split.Validation}
 		if r.fit, err = standing.Trainer.Train(ctx, job, report); err != nil {
 			standing.Unsettled = !lasting(err)
-		} else if err = r.score(ctx, standing.Trainer, s.plan.Rows); err != nil {
+		} else if err = s.plan.try(ctx, standing.Trainer, r, false); err != nil {
 			standing.Unsettled = true
 		}
 		switch {
