@@ -9,6 +9,11 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/fraud"
 )
 
 // stumpDir is a folder with data, and a config for the plugin in testdata/stump.
@@ -143,4 +148,17 @@ func TestSweepingAThirdPartysPlugin(t *testing.T) {
 		write(t, string(d), "version", ".1")
 		d.sweep(t, "0 1", "--grid=cut=1")
 	})
+}
+
+func TestAPluginThatWillNotStartIsNoLastingFailure(t *testing.T) {
+	for _, spec := range []pluginhost.Spec{
+		{Command: []string{"./absent"}},
+		{Command: []string{"limit"}, SHA256: strings.Repeat("0", 64)},
+		{Command: []string{"fraudd", "version"}},
+	} {
+		_, err := pluginhost.New(spec, hclog.NewNullLogger()).Train(t.Context(), fraud.Job{}, func(fraud.Progress) {})
+		if err == nil || isLasting(err) {
+			t.Errorf("%v: got %v", spec.Command, err)
+		}
+	}
 }
