@@ -32,3 +32,10 @@ type Scorer interface {
 	// Score and Ready fail from then on. It may be called again.
 	Close() error
 }
+
+// Ensemble is a [Scorer] whose rows hold other scorers' scores, as [fraud.Chain.Layout] says.
+type Ensemble interface {
+	Scorer
+	// Chain names those scorers. It never changes.
+	Chain() fraud.Chain
+}

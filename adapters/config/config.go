@@ -16,7 +16,9 @@ type Config struct {
 	Log     Log
 	Plugins []Plugin
 	// Scorers are in the file's order.
-	Scorers    []Scorer
+	Scorers []Scorer
+	// Unchosen are those that [Sources.Only] left out.
+	Unchosen   []Scorer
 	Augmenters []Augmenter
 	// Augmenter names the one of them that [Sources.Augmenter] chose, or is "".
 	Augmenter string

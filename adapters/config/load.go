@@ -20,6 +20,9 @@ type Sources struct {
 	// DefaultScorers are used when the file declares none. Each is named after its
 	// plugin and has no model. The policy takes the last unless told otherwise.
 	DefaultScorers []string
+	// DefaultSettings are theirs, in the form of Set. A setting in Set that names no
+	// scorer is the first one's.
+	DefaultSettings []string
 	// Only keeps just the scorer with that name, or else with that plugin, adding
 	// it if there is none, and makes it the policy's.
 	Only string
@@ -67,6 +70,11 @@ func Load(src Sources) (*Config, error) {
 	settable := chosen
 	if src.DefaultAugmenter != "" {
 		settable = nil
+	}
+	if len(l.draft.Scorers) > 0 && l.draft.Scorers[0].Default {
+		for _, assignment := range src.DefaultSettings {
+			layers = append(layers, l.readSet(assignment, src.DefaultScorers, ""))
+		}
 	}
 	for _, assignment := range src.Set {
 		layers = append(layers, l.readSet(assignment, settable, c.Augmenter))

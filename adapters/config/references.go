@@ -101,8 +101,9 @@ func (l *loader) crossCheck(c *Config, src Sources, flawed map[string]bool, chos
 		return !unusable[plugin]
 	}
 	c.Scorers = slices.DeleteFunc(c.Scorers, func(s Scorer) bool {
-		return !usable("scorer", s.Name, s.Plugin, scorers) || flawed[join("scorer", s.Name, "model")] || !slices.Contains(chosen, s.Name)
+		return !usable("scorer", s.Name, s.Plugin, scorers) || flawed[join("scorer", s.Name, "model")]
 	})
+	c.keep(chosen)
 	c.Augmenters = slices.DeleteFunc(c.Augmenters, func(a Augmenter) bool { return !usable("augmenter", a.Name, a.Plugin, augmenters) })
 }
 

@@ -33,7 +33,7 @@ func (l *loader) readSet(assignment string, chosen []string, augmenter string) l
 	case named && (len(chosen) != 1 || slices.Contains(l.draft.scorerNames(), steps[0])):
 		l.problems.add(at, "no scorer %q is in use%s", steps[0], suggest(steps[0], chosen))
 		return into
-	case len(chosen) == 1:
+	case len(chosen) == 1 || l.draft.Scorers[0].Default:
 		steps = slices.Insert(steps, 0, chosen[0])
 	default:
 		l.problems.add(at, "say whose setting it is: write SCORER.%s, where SCORER is %s", assignment, alternatives(chosen))

@@ -115,6 +115,7 @@ func resultOf(batch *scoring.Batch, row int) *frauddv1.Result {
 		Probabilities: make(map[string]float32, len(classes)),
 		Decision:      string(r.Decision),
 		Stage:         r.Stage,
+		Degraded:      r.Degraded,
 		Missing:       batch.Missing(row),
 	}
 	for i, class := range classes {

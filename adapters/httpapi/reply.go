@@ -73,6 +73,9 @@ func writeResult(e *jx.Encoder, batch *scoring.Batch, row int) {
 		e.ObjEnd()
 	}
 	e.ArrEnd()
+	if len(r.Degraded) > 0 {
+		writeList(e, "degraded", r.Degraded)
+	}
 	if missing := batch.Missing(row); len(missing) > 0 {
 		writeList(e, "missing", missing)
 	}

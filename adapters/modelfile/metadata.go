@@ -27,11 +27,12 @@ type described struct {
 	Rules       **rule.Book          `json:"rules"`
 	Calibration *scoring.Calibration `json:"calibration"`
 	Thresholds  *policy.ByMode       `json:"thresholds"`
+	Routing     **scoring.Routing    `json:"chain"`
 	Origin      *scoring.Origin      `json:"training"`
 }
 
 func describe(m *scoring.Model) *described {
-	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Rules, &m.Calibration, &m.Thresholds, &m.Origin}
+	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Rules, &m.Calibration, &m.Thresholds, &m.Routing, &m.Origin}
 }
 
 func marshalMetadata(model *scoring.Model) (map[string]string, error) {
@@ -83,13 +84,13 @@ func check(m *scoring.Model) error {
 			return errors.New("the metadata gives a plain classifier a calibration or thresholds")
 		}
 		return nil
-	case len(m.Calibration) != len(m.Classes)-1:
-		return fmt.Errorf("the metadata has %d calibration steps for %d classes", len(m.Calibration), len(m.Classes))
 	}
-	for _, step := range m.Calibration {
-		if !(step.Slope > 0) {
-			return fmt.Errorf("the metadata has a calibration slope of %v, which is not positive", step.Slope)
-		}
+	err := m.Calibration.Check(m.Classes)
+	if err == nil && m.Routing != nil {
+		err = m.Routing.Check(m.Classes)
+	}
+	if err != nil {
+		return fmt.Errorf("the metadata has %w", err)
 	}
 	for _, mode := range policy.Modes() {
 		if t, ok := m.Thresholds[mode]; !ok || min(t.Review, t.Fraudulent) < 0 || max(t.Review, t.Fraudulent) > 1 {

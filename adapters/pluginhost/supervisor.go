@@ -110,7 +110,7 @@ func (p *Plugin) supervise(ctx context.Context, fit *fraud.Fit) (ports.Scorer, e
 	s.state.Store(&state{scorer: w.scorer})
 	ctx, s.stop = context.WithCancel(context.Background())
 	go s.run(ctx, w)
-	return s, nil
+	return withChain(s, w.chain), nil
 }
 
 func (s *supervisor) Layout() fraud.Layout { return s.layout }

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -48,7 +49,7 @@ func classification(w io.Writer, rows int, c *training.Classification) {
 
 // Verdict writes an evaluation's metrics, and then which rows they cover.
 func Verdict(w io.Writer, v *training.Verdict) error {
-	if err := Metrics(w, v.Report); err != nil {
+	if err := cmp.Or(Metrics(w, v.Report), funnel(w, v.Funnel)); err != nil {
 		return err
 	}
 	var notes strings.Builder

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 
+	"github.com/fraudd/fraudd/plugins/ensemble"
 	"github.com/fraudd/fraudd/plugins/gan"
 	"github.com/fraudd/fraudd/plugins/gullnet"
 	"github.com/fraudd/fraudd/plugins/isoforest"
@@ -17,6 +18,7 @@ import (
 const builtinCommand = "serve-plugin"
 
 var builtins = map[string]func(){
+	ensemble.Name:  func() { sdk.Serve(ensemble.Name, ensemble.Version, ensemble.New()) },
 	gullnet.Name:   func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
 	isoforest.Name: func() { sdk.Serve(isoforest.Name, isoforest.Version, isoforest.New()) },
 	kestrel.Name:   func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
@@ -24,6 +26,8 @@ var builtins = map[string]func(){
 
 // defaultScorers stand in when a config declares none.
 var defaultScorers = []string{kestrel.Name}
+
+var defaultSettings []string
 
 var builtinAugmenters = map[string]func(){
 	gan.Name:            func() { sdk.ServeAugmenter(gan.Name, gan.Version, gan.New()) },

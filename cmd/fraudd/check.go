@@ -47,12 +47,14 @@ func (a *app) check(problems config.Problems) error {
 	if err := dataset.CheckTimeFormat(a.Data.TimeFormat); err != nil {
 		problems = append(problems, a.DataProblem(err, "time_format"))
 	}
-	for _, s := range a.Scorers {
-		scorer, found := a.start(s)
-		if scorer != nil {
-			found = a.ScorerProblems(s.Name, scorer.Close())
-		}
+	service, err := a.service(a.Scorers)
+	if err == nil {
+		err = service.Close()
+	}
+	if found, ok := errors.AsType[config.Problems](err); ok {
 		problems = append(problems, found...)
+	} else if err != nil {
+		return err
 	}
 	for _, block := range a.Augmenters {
 		_, found := a.augmenter(block)

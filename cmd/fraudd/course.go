@@ -15,49 +15,45 @@ import (
 // course is all the training that one seed takes.
 type course struct {
 	*app
-	trainees []trainee
+	trainees []*trainee
 	// augmenter is nil, or makes newRows frauds for each training.
 	augmenter *pluginhost.Plugin
 	newRows   int
 }
 
-// tracker shows the progress of one stage of work, as [app.track] does.
-type tracker func(stage string) (advance func(share float64), stop func())
+// tracker returns the way to show how much of one more piece of the work is done.
+type tracker func() (advance func(share float64))
 
 // run returns each trainee's outcome. With an augmenter, each is trained once more
 // without the new frauds, to compare.
 func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([]*training.Outcome, error) {
-	plan := plain
-	if c.augmenter != nil {
-		advance, stop := track("augmenting")
-		var err error
-		plan, err = plain.Augmented(ctx, c.augmenter, c.newRows, advance)
-		if stop(); err != nil {
-			return nil, c.AugmenterProblems(c.Augmenter, err)
+	if c.augmenter == nil {
+		return c.teach(ctx, plain, track)
+	}
+	augmented, err := plain.Augmented(ctx, c.augmenter, c.newRows, track())
+	if err != nil {
+		return nil, c.AugmenterProblems(c.Augmenter, err)
+	}
+	outcomes, err := c.teach(ctx, augmented, track)
+	if err != nil {
+		return nil, err
+	}
+	var without []*training.Outcome
+	if outcomes[0].Test != nil {
+		if without, err = c.teach(ctx, plain, track); err != nil {
+			return nil, err
 		}
 	}
-	var outcomes []*training.Outcome
-	for _, t := range c.trainees {
-		outcome, err := t.fit(ctx, plan, track, "training "+t.Name)
-		if err == nil && c.augmenter != nil {
-			outcome.Augmentation = &training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows}
-			if outcome.Test != nil {
-				var without *training.Outcome
-				if without, err = t.fit(ctx, plain, track, "training "+t.Name+" without new rows"); err == nil {
-					outcome.Augmentation.TestWithout = without.Test
-				}
-			}
+	for i, outcome := range outcomes {
+		if outcome.Augmentation = (&training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows}); without != nil {
+			outcome.Augmentation.TestWithout = without[i].Test
 		}
-		if err != nil {
-			return nil, c.ScorerProblems(t.Name, err)
-		}
-		outcomes = append(outcomes, outcome)
 	}
 	return outcomes, nil
 }
 
-// stages counts those that run tracks.
-func (c course) stages() int {
+// pieces counts those that run tracks.
+func (c course) pieces() int {
 	if c.augmenter != nil {
 		return 1 + 2*len(c.trainees)
 	}
@@ -67,19 +63,23 @@ func (c course) stages() int {
 // repeat runs the course with n seeds, from the plan's on. It returns the outcomes of
 // the first, with how all of them compare.
 func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*training.Outcome, error) {
-	if n == 1 {
-		return c.run(ctx, first, c.track)
+	title := "training " + c.trainees[len(c.trainees)-1].Name
+	if n > 1 {
+		if err := first.CheckTestable(); err != nil {
+			return nil, fmt.Errorf("--seeds: %w", err)
+		}
+		title += fmt.Sprintf(" with %d seeds", n)
 	}
-	if err := first.CheckTestable(); err != nil {
-		return nil, fmt.Errorf("--seeds: %w", err)
-	}
-	advance, stop := c.track(fmt.Sprintf("training with %d seeds", n))
+	advance, stop := c.track(title)
 	defer stop()
-	track := addUp(n*c.stages(), advance)
+	track := addUp(n*c.pieces(), advance)
+	if n == 1 {
+		return c.run(ctx, first, track)
+	}
 
 	bySeed := make([][]*training.Outcome, n)
 	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(max(runtime.GOMAXPROCS(0)/first.Trainings(), 1))
+	group.SetLimit(max(runtime.GOMAXPROCS(0)/first.Trainings()/len(c.trainees), 1))
 	for i := range n {
 		group.Go(func() (err error) {
 			plan := first
@@ -108,17 +108,17 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 	return bySeed[0], nil
 }
 
-// addUp returns a tracker that shows so many stages, which may overlap, as one.
-func addUp(stages int, advance func(share float64)) tracker {
+// addUp returns a tracker that shows so many pieces of work, which may overlap, as one.
+func addUp(pieces int, advance func(share float64)) tracker {
 	var mu sync.Mutex
 	var total float64
-	return func(string) (func(float64), func()) {
+	return func() func(float64) {
 		var done float64
 		return func(share float64) {
 			mu.Lock()
 			defer mu.Unlock()
 			total, done = total+share-done, share
-			advance(total / float64(stages))
-		}, func() {}
+			advance(total / float64(pieces))
+		}
 	}
 }

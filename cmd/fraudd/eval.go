@@ -37,7 +37,7 @@ func newEval() *cobra.Command {
 			return err
 		}
 		return a.withScoredFile(args[0], func(service *scoring.Service, file *source) error {
-			verdict, err := a.evaluate(service.Scorers[0], file, scope)
+			verdict, err := a.evaluate(service.Policy(), file, scope)
 			if err != nil {
 				return err
 			}

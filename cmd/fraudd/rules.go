@@ -50,7 +50,7 @@ func newRules() *cobra.Command {
 func (a *app) book(scorers []config.Scorer) (book *rule.Book, err error) {
 	var with, without []string
 	for _, s := range scorers {
-		model, err := a.model(s)
+		model, _, err := a.fit(s)
 		switch {
 		case err != nil:
 			return nil, a.ModelProblem(s.Name, err)

@@ -46,14 +46,14 @@ func (a *app) withScoredFile(path string, use func(service *scoring.Service, fil
 		return err
 	}
 	defer file.Close()
-	if err := a.recogniseFor(service.Scorers[0], file); err != nil {
+	if err := a.recogniseFor(service.Policy(), file); err != nil {
 		return err
 	}
 	return use(service, file)
 }
 
 func (a *app) score(service *scoring.Service, file *source, explain bool) error {
-	scorer, stdout := service.Scorers[0], a.cmd.OutOrStdout()
+	scorer, stdout := service.Policy(), a.cmd.OutOrStdout()
 	w := &scoreWriter{
 		out:  report.NewScores(stdout, scorer.Classes, report.ScoreColumns{ID: file.isLog(), Reasons: explain}),
 		gaps: scorer.NewGaps(),

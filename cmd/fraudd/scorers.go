@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/modelfile"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
-	"github.com/fraudd/fraudd/ports"
 )
 
 // plugin returns the plugin behind a scorer, not yet started.
@@ -32,73 +33,57 @@ func (a *app) host(plugin string, spec pluginhost.Spec) (*pluginhost.Plugin, err
 	return pluginhost.New(spec, a.log), err
 }
 
-// model returns a scorer's model, or nil if it names none.
-func (a *app) model(s config.Scorer) (*scoring.Model, error) {
+// isForeign reports whether a scorer's model is a file that another program wrote.
+func isForeign(s config.Scorer, plugin pluginhost.Info) bool {
+	return plugin.Imports && mayBeForeign(s)
+}
+
+func mayBeForeign(s config.Scorer) bool {
+	return s.Model != "" && !strings.EqualFold(filepath.Ext(s.Model), modelfile.Extension)
+}
+
+// fit returns what a scorer's plugin is loaded with, or nil if it names no model. model is
+// nil unless fraudd trained it.
+func (a *app) fit(s config.Scorer) (model *scoring.Model, fit *fraud.Fit, err error) {
 	if s.Default {
-		a.log.Warn(starterWarning)
-		return starterModel(s.Name)
+		a.warnOfStarter.Do(func() { a.log.Warn(starterWarning) })
+		if model, err = starterModel(s.Name); err != nil {
+			return nil, nil, err
+		}
+		return model, new(model.Fit()), nil
 	}
 	if s.Model == "" {
-		return nil, nil
+		return nil, nil, nil
 	}
 	file, err := os.ReadFile(s.Model)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s does not exist; fraudd train writes a model", s.Model)
-	} else if err != nil {
-		return nil, err
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil, fmt.Errorf("%s does not exist; fraudd train writes a model", s.Model)
+	case err != nil:
+		return nil, nil, err
+	case len(file) > 0 && mayBeForeign(s) && a.imports(s):
+		return nil, &fraud.Fit{Foreign: file}, nil
 	}
-	model, err := modelfile.Unmarshal(s.Model, file)
-	if err == nil && model.Plugin != s.Plugin {
-		return nil, fmt.Errorf("%s was trained by plugin %q, not %q; set plugin = %[2]q", s.Model, model.Plugin, s.Plugin)
+	if model, err = modelfile.Unmarshal(s.Model, file); err != nil {
+		return nil, nil, err
 	}
-	return model, err
+	if model.Plugin != s.Plugin {
+		return nil, nil, fmt.Errorf("%s was trained by plugin %q, not %q; set plugin = %[2]q", s.Model, model.Plugin, s.Plugin)
+	}
+	return model, new(model.Fit()), nil
 }
 
-// start runs one scorer. Its problems come placed in the config.
-func (a *app) start(s config.Scorer) (*scoring.Scorer, config.Problems) {
+// imports asks a scorer's plugin whether it loads foreign models. Whatever stops it from
+// answering also stops it from starting, and is reported then.
+func (a *app) imports(s config.Scorer) bool {
 	plugin, err := a.plugin(s)
 	if err != nil {
-		return nil, a.ScorerProblems(s.Name, err)
+		return false
 	}
-	model, err := a.model(s)
-	if err != nil {
-		problems := config.Problems{a.ModelProblem(s.Name, err)}
-		if _, err := plugin.Inspect(a.cmd.Context()); err != nil {
-			problems = append(problems, a.ScorerProblems(s.Name, err)...)
-		}
-		return nil, problems
-	}
-	var port ports.Scorer
-	if model != nil {
-		port, err = plugin.Load(a.cmd.Context(), model.Fit())
-	} else {
-		port, err = plugin.Start(a.cmd.Context())
-	}
-	if err != nil {
-		return nil, a.ScorerProblems(s.Name, err)
-	}
-	return scoring.NewScorer(s.Name, port, model), nil
-}
-
-// service starts the scorers side by side. If any fails, it stops the others and
-// returns every problem, as [config.Problems].
-func (a *app) service(scorers []config.Scorer) (*scoring.Service, error) {
-	started, problems := make([]*scoring.Scorer, len(scorers)), make([]config.Problems, len(scorers))
-	var starting sync.WaitGroup
-	for i, s := range scorers {
-		starting.Go(func() { started[i], problems[i] = a.start(s) })
-	}
-	starting.Wait()
-	service := &scoring.Service{
-		Scorers: slices.DeleteFunc(started, func(s *scoring.Scorer) bool { return s == nil }),
-		Default: a.Policy.Scorer, Mode: a.Policy.Mode, OnFailure: a.Policy.OnFailure,
-	}
-	if err := slices.Concat(problems...).Err(); err != nil {
-		return nil, errors.Join(err, service.Close())
-	}
-	return service, nil
+	info, err := plugin.Inspect(a.cmd.Context())
+	return err != nil || info.Imports
 }
 
 func (a *app) policyScorer() config.Scorer {
-	return a.Scorers[slices.IndexFunc(a.Scorers, func(s config.Scorer) bool { return s.Name == a.Policy.Scorer })]
+	return *a.Scorer(a.Policy.Scorer)
 }

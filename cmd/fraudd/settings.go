@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
@@ -71,6 +72,7 @@ func (s *settings) load() (*config.Config, error) {
 	sources := s.Sources
 	sources.Environ = os.Environ()
 	sources.Builtins, sources.DefaultScorers = slices.Sorted(maps.Keys(builtins)), defaultScorers
+	sources.DefaultSettings = defaultSettings
 	sources.BuiltinAugmenters = slices.Sorted(maps.Keys(builtinAugmenters))
 	s.flags.Visit(func(flag *pflag.Flag) {
 		key, isSetting := s.keys[flag.Name]
@@ -91,6 +93,8 @@ type app struct {
 	*config.Config
 	cmd *cobra.Command
 	log hclog.Logger
+
+	warnOfStarter sync.Once
 }
 
 func (s *settings) app(cmd *cobra.Command) (*app, error) {

@@ -72,7 +72,7 @@ func (a *app) sweep(path string, f *sweepFlags) error {
 	if err != nil {
 		return err
 	}
-	grid, err := a.Grid(t.Name, f.grid, t.info.Grid)
+	grid, err := a.Grid(t.Name, f.grid, t.opened.Grid)
 	if err != nil {
 		return err
 	}
@@ -106,19 +106,24 @@ func (a *app) sweep(path string, f *sweepFlags) error {
 	return nil
 }
 
-func (a *app) soleTrainee() (trainee, error) {
+// soleTrainee returns the scorer to sweep. Of the default chain, that is its pre-filter.
+func (a *app) soleTrainee() (*trainee, error) {
 	trainees, err := a.trainees()
-	if err != nil {
-		return trainee{}, err
+	switch {
+	case err != nil:
+		return nil, err
+	case trainees[len(trainees)-1].chain != nil && (len(trainees) == 1 || a.cmd.Flags().Changed("plugin")):
+		return nil, errors.New("an ensemble has no settings to sweep; choose one of its stages with --plugin")
+	case len(trainees) == 1 || trainees[0].Default:
+		return trainees[0], nil
 	}
-	if len(trainees) > 1 {
-		var names []string
-		for _, t := range trainees {
+	var names []string
+	for _, t := range trainees {
+		if t.chain == nil {
 			names = append(names, t.Name)
 		}
-		return trainee{}, fmt.Errorf("several scorers learn from data; choose one with --plugin %s", strings.Join(names, " or --plugin "))
 	}
-	return trainees[0], nil
+	return nil, fmt.Errorf("several scorers learn from data; choose one with --plugin %s", strings.Join(names, " or --plugin "))
 }
 
 // standings runs a sweep, from where its journal left off.

@@ -114,7 +114,7 @@ func (a *app) train(path string, f *trainFlags) error {
 	}
 	names := []string{configName, metricsName}
 	for _, t := range c.trainees {
-		names = append(names, t.fileName())
+		names = append(names, fileName(t))
 	}
 	if err := modeldir.Check(f.out, names, f.force); err != nil {
 		return err
@@ -123,10 +123,14 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
-	f.Unsupervised = !slices.ContainsFunc(c.trainees, func(t trainee) bool { return !t.info.Unsupervised })
+	f.Unsupervised = !slices.ContainsFunc(c.trainees, func(t *trainee) bool { return !t.opened.Unsupervised })
 	plan, err := a.plan(path, f.Options)
 	if err != nil {
 		return err
+	}
+	if first := c.trainees[0]; first.Default && !a.cmd.Flags().Changed("plugin") && !plan.Schema.Classes.AboutFraud() {
+		c.trainees = c.trainees[:1] // the default chain looks for fraud
+		a.KeepOnly(first.Name)
 	}
 	outcomes, err := c.repeat(a.cmd.Context(), plan, f.seeds)
 	if err != nil {
@@ -142,10 +146,14 @@ func (a *app) train(path string, f *trainFlags) error {
 		if err != nil {
 			return a.ScorerProblems(t.Name, err)
 		}
-		files = append(files, modeldir.File{Name: t.fileName(), Data: file})
-		t.Model = filepath.Join(dir, t.fileName())
+		files = append(files, modeldir.File{Name: fileName(t), Data: file})
+		a.Scorer(t.Name).Model = filepath.Join(dir, fileName(t))
 		summary.Add(t.Name, outcome)
-		if err := report.Outcome(&results, t.Name, outcome); err != nil {
+		write := report.Outcome
+		if slices.ContainsFunc(c.trainees, func(above *trainee) bool { return slices.Contains(above.stages, t) }) {
+			write = report.Stage
+		}
+		if err := write(&results, t.Name, outcome); err != nil {
 			return err
 		}
 	}

@@ -2,57 +2,66 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 
-	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/modelfile"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/training"
 )
 
-// trainee is a scorer whose plugin learns.
-type trainee struct {
-	*config.Scorer
+// inspected is a scorer's plugin, which has accepted its settings.
+type inspected struct {
 	plugin *pluginhost.Plugin
-	info   pluginhost.Info
+	pluginhost.Info
 }
 
-func (t trainee) fileName() string { return t.Name + modelfile.Extension }
+// trainee is a scorer that may learn.
+type trainee = node[inspected]
 
-// trainees asks each scorer's plugin whether it learns, which also checks its
-// settings before any data is read.
-func (a *app) trainees() ([]trainee, error) {
-	var trainees []trainee
-	var problems config.Problems
-	for i := range a.Scorers {
-		t := trainee{Scorer: &a.Scorers[i]}
+func learns(t *trainee) bool { return t.opened.Trains && !isForeign(t.Scorer, t.opened.Info) }
+
+func fileName(t *trainee) string { return t.Name + modelfile.Extension }
+
+// trainees returns the scorers that learn, each after its stages. It asks every plugin,
+// which also checks the settings before any data is read. Stages that --plugin left out
+// come back into the config.
+func (a *app) trainees() ([]*trainee, error) {
+	all, problems := withStages(a, a.Scorers, func(t *trainee) {
 		var err error
-		if t.plugin, err = a.plugin(*t.Scorer); err == nil {
-			t.info, err = t.plugin.Inspect(a.cmd.Context())
+		if t.opened.plugin, err = a.plugin(t.Scorer); err == nil {
+			t.opened.Info, err = t.opened.plugin.Inspect(a.cmd.Context())
 		}
-		if err != nil {
-			problems = append(problems, a.ScorerProblems(t.Name, err)...)
-		} else if t.info.Trains {
-			trainees = append(trainees, t)
+		t.chain, t.problems = t.opened.Chain, a.ScorerProblems(t.Name, err)
+	})
+	for _, t := range all {
+		a.Choose(t.Name)
+		if t.chain != nil && !learns(t) {
+			problems = append(problems, a.ScorerProblems(t.Name, errEnsembleMustTrain)...)
 		}
 	}
-	switch {
-	case len(problems) > 0:
-		return nil, problems
-	case len(trainees) == 0:
+	if err := problems.Err(); err != nil {
+		return nil, err
+	}
+	if all = slices.DeleteFunc(all, func(t *trainee) bool { return !learns(t) }); len(all) == 0 {
 		return nil, fmt.Errorf("no scorer of the config learns from data; add one, or train one with --plugin %s", defaultScorers[0])
 	}
-	return trainees, nil
+	return all, nil
 }
 
-// fit trains the scorer on a plan, as one stage of the work.
-func (t trainee) fit(ctx context.Context, plan *training.Plan, track tracker, stage string) (*training.Outcome, error) {
-	advance, stop := track(stage)
-	defer stop()
-	outcome, err := plan.Fit(ctx, t.plugin, advance)
+var errEnsembleMustTrain = errors.New("its plugin is an ensemble that does not train, so its gates and calibration cannot be fitted; have it return a fit with no tensors")
+
+// fit trains a scorer on a plan. An ensemble is given its stages.
+func fit(ctx context.Context, t *trainee, plan *training.Plan, stages []*training.Stage, advance func(float64)) (outcome *training.Outcome, err error) {
+	if t.chain == nil {
+		outcome, err = plan.Fit(ctx, t.opened.plugin, advance)
+	} else {
+		outcome, err = plan.FitChain(ctx, t.Name, t.opened.plugin, *t.chain, stages, advance)
+	}
 	if err != nil {
 		return nil, err
 	}
-	outcome.Model.Plugin, outcome.Model.PluginVersion, outcome.Model.Settings = t.Plugin, t.info.Version, t.info.Settings
+	outcome.Model.Plugin, outcome.Model.PluginVersion, outcome.Model.Settings = t.Plugin, t.opened.Version, t.opened.Settings
 	return outcome, nil
 }

@@ -25,6 +25,15 @@ func (s Scores) Slice(from, to int) Scores {
 	return s
 }
 
+// Pick copies the rows with the given indices, in that order.
+func (s Scores) Pick(indices []int) Scores {
+	picked := NewScores(len(indices), s.Classes)
+	for to, from := range indices {
+		copy(picked.Row(to), s.Row(from))
+	}
+	return picked
+}
+
 // Fraud returns the probability of the last class for row i.
 func (s Scores) Fraud(i int) float32 { return s.P[(i+1)*s.Classes-1] }
 

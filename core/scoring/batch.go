@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -28,6 +27,7 @@ type Batch struct {
 	hasValue bool
 	rows     fraud.Rows
 	scores   fraud.Scores
+	routes   []*Route
 	reasons  [][]Reason
 }
 
@@ -42,6 +42,8 @@ type Result struct {
 	Stage string
 	// Reasons is empty unless the request asked for them.
 	Reasons []Reason
+	// Degraded names the scorers that the row had to do without.
+	Degraded []string
 }
 
 // Classes names the probabilities of each result.
@@ -123,36 +125,41 @@ func (b *Batch) Score(ctx context.Context) error {
 }
 
 // ScoreTable replaces the rows with those of a table, and scores them. It may be
-// called again and again, and no limit on requests applies.
+// called again and again, and no limit on requests applies. It fails if any row loses
+// any scorer, since a file can be scored again and a payment cannot wait.
 func (b *Batch) ScoreTable(ctx context.Context, table *fraud.Table) error {
 	b.rows = b.scorer.erased(b.rows, table.N)
 	if err := b.scorer.fill(b.rows, table); err != nil {
 		return err
 	}
-	return b.score(ctx)
+	if err := b.score(ctx); err != nil {
+		return err
+	}
+	return whole(b.routes)
 }
 
 func (b *Batch) score(ctx context.Context) error {
-	classes := len(b.scorer.Classes)
-	size := b.rows.N * classes
-	b.scores = fraud.Scores{P: slices.Grow(b.scores.P[:0], size)[:size], Classes: classes}
-	err := b.scorer.Probabilities(ctx, b.rows, b.scores)
+	b.scores, b.routes = resizedScores(b.scores, b.rows.N, len(b.scorer.Classes)), resized(b.routes, b.rows.N)
+	err := b.scorer.score(ctx, b.rows, b.scores, b.routes)
 	if err == nil && b.explain {
-		b.reasons, err = b.scorer.explain(ctx, b.rows, b.scores)
+		b.reasons, err = b.scorer.explain(ctx, b.rows, b.scores, b.routes)
 	}
 	if err != nil {
-		return &Failure{Decision: b.onFailure, Degraded: []string{b.scorer.Name}, Err: err}
+		return &Failure{Decision: b.onFailure, Degraded: b.scorer.lostIn(err), Err: err}
 	}
 	return nil
 }
 
 // Result returns the answer for row i of a scored batch.
 func (b *Batch) Result(i int) Result {
-	p := b.scores.Row(i)
+	p, route := b.scores.Row(i), b.routes[i]
 	leading := b.scorer.leading(p)
-	r := Result{Score: p[leading], Probabilities: p, Decision: fraud.Decision(b.scorer.Classes[leading]), Stage: b.scorer.Name}
+	r := Result{Score: p[leading], Probabilities: p, Decision: fraud.Decision(b.scorer.Classes[leading]), Stage: route.Stage, Degraded: route.Lost}
 	if b.scorer.Thresholds != nil {
 		r.Decision = b.thresholds.Decide(p)
+	}
+	if route.Doubtful && r.Decision != fraud.Fraudulent {
+		r.Decision = b.onFailure // which is never legitimate
 	}
 	if b.explain {
 		r.Reasons = b.reasons[i]

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -23,6 +24,19 @@ func StepLogit(p []float32, k int) float64 {
 		}
 	}
 	return metric.Logit(above, upTo)
+}
+
+// Check returns an error unless the calibration keeps the order of scores in those classes.
+func (c Calibration) Check(classes fraud.Classes) error {
+	if len(c) != len(classes)-1 {
+		return fmt.Errorf("%d calibration steps for %d classes", len(c), len(classes))
+	}
+	for _, step := range c {
+		if !(step.Slope > 0) {
+			return fmt.Errorf("a calibration slope of %v, which is not positive", step.Slope)
+		}
+	}
+	return nil
 }
 
 // Apply calibrates scores in place. An empty calibration leaves them as they are.

@@ -3,13 +3,11 @@ package scoring
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
-	"github.com/fraudd/fraudd/core/rule"
 )
 
 // Reason is an input that moved a row's score, a rule that fired, or a branch of the
@@ -29,7 +27,7 @@ const mostReasons = 3
 
 // explain scores each row again with one input at a time left out, and adds what the
 // scorer itself has to say.
-func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scores) ([][]Reason, error) {
+func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scores, routes []*Route) ([][]Reason, error) {
 	const valuesAtOnce = 1 << 20
 	inputs := len(s.slots)
 	step := max(valuesAtOnce/max(inputs*(rows.Width+rows.TextWidth), 1), 1)
@@ -38,44 +36,22 @@ func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scor
 		to := min(from+step, rows.N)
 		variants := s.leaveOneOut(rows.Slice(from, to))
 		without := fraud.NewScores(variants.N, scores.Classes)
-		if err := s.Probabilities(ctx, variants, without); err != nil {
+		if err := s.score(ctx, variants, without, make([]*Route, variants.N)); err != nil {
 			return nil, err
 		}
-		remarks := make([]fraud.Remarks, to-from)
-		if err := s.port.Explain(ctx, rows.Slice(from, to), remarks); err != nil {
-			return nil, fmt.Errorf("scorer %q: %w", s.Name, err)
+		remarks, err := s.remarks(ctx, rows.Slice(from, to), routes[from:to])
+		if err != nil {
+			return nil, err
 		}
 		for i, said := range remarks {
 			moved := s.reasons(rows, from+i, scores.Row(from+i), without.Slice(i*inputs, (i+1)*inputs))
-			reasons = append(reasons, s.appendRemarks(moved, said))
+			reasons = append(reasons, append(moved, said...))
 		}
 	}
 	return reasons, nil
 }
 
-func (s *Scorer) appendRemarks(reasons []Reason, said fraud.Remarks) []Reason {
-	for _, i := range said.Fired {
-		reasons = append(reasons, s.rules[i])
-	}
-	for _, branch := range said.Branches {
-		reasons = append(reasons, Reason{Branch: branch.Name, Number: branch.Value})
-	}
-	return reasons
-}
-
-// reasonsOf returns the reason that each rule of a book gives when it fires.
-func reasonsOf(book *rule.Book) (reasons []Reason) {
-	if book == nil {
-		return nil
-	}
-	for _, r := range book.Rules {
-		reasons = append(reasons, Reason{Rule: r.Name, Number: fraud.Missing(), Text: rule.Expr.When(r)})
-	}
-	return reasons
-}
-
-// leaveOneOut repeats each row once for each input, with that input erased. A
-// scorer that was not trained may make nothing of a missing number, and gets 0.
+// leaveOneOut repeats each row once for each input, with that input erased or zeroed.
 func (s *Scorer) leaveOneOut(rows fraud.Rows) fraud.Rows {
 	inputs := len(s.slots)
 	repeated := make([]int, rows.N*inputs)
@@ -83,8 +59,12 @@ func (s *Scorer) leaveOneOut(rows fraud.Rows) fraud.Rows {
 		repeated[i] = i / inputs
 	}
 	variants := rows.Pick(repeated)
+	zeroed := make([]bool, inputs)
+	for _, input := range s.zeroed {
+		zeroed[s.find(input).slots[0]] = true
+	}
 	for i := range variants.N {
-		if slot := &s.slots[i%inputs]; s.Origin == nil && !slot.takesText() {
+		if slot := &s.slots[i%inputs]; zeroed[i%inputs] {
 			variants.Row(i)[slot.at] = 0
 		} else {
 			slot.erase(variants, i)

@@ -24,6 +24,8 @@ type Input struct {
 	Optional bool `json:"optional,omitempty"`
 }
 
+func (in *Input) takesText() bool { return in.Text || len(in.Vocabulary) > 0 }
+
 // SchemaOf returns the schema of a scorer that names its own columns.
 func SchemaOf(layout fraud.Layout) Schema {
 	s := Schema{Classes: layout.Classes}

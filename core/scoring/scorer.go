@@ -2,7 +2,9 @@ package scoring
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -17,40 +19,105 @@ type Scorer struct {
 	Name       string
 	Classes    fraud.Classes
 	Thresholds policy.ByMode
-	// Origin is nil for a scorer that was not trained.
+	// Origin is nil, and Digest "", for a scorer that was not trained.
 	Origin *Origin
+	Digest string
 
+	schema      Schema
 	port        ports.Scorer
 	calibration Calibration
-	rules       []Reason
-	batches     sync.Pool
+	// chain is nil unless the scorer is an ensemble. Any other gives every row the route direct.
+	chain  *chain
+	direct *Route
+	// rules holds the reason that each learned rule gives.
+	rules []Reason
+	// zeroed names the inputs of a plugin that was not trained, and so may make nothing
+	// of a missing number.
+	zeroed  []string
+	batches sync.Pool
 }
 
 // NewScorer puts a name to a port. model is what the port was loaded with, or nil
 // for a scorer that needs none, whose probabilities are then taken as they come.
 func NewScorer(name string, port ports.Scorer, model *Model) *Scorer {
-	s := &Scorer{Name: name, port: port}
-	schema := SchemaOf(port.Layout())
+	s := &Scorer{Name: name, port: port, direct: &Route{Stage: name}}
 	if model != nil {
-		schema, s.calibration, s.Thresholds, s.Origin = model.Schema, model.Calibration, model.Thresholds, &model.Origin
-		s.rules = reasonsOf(model.Rules)
-	} else if schema.Classes.AboutFraud() {
-		s.Thresholds = policy.Unfitted()
+		s.schema, s.calibration, s.Thresholds, s.Origin = model.Schema, model.Calibration, model.Thresholds, &model.Origin
+		s.Digest, s.rules = model.Digest(), reasonsOf(model.Rules)
+	} else {
+		s.schema, s.zeroed = SchemaOf(port.Layout()), port.Layout().Numbers
+		if s.schema.Classes.AboutFraud() {
+			s.Thresholds = policy.Unfitted()
+		}
 	}
-	s.Encoder, s.Classes = NewEncoder(schema), schema.Classes
+	s.Encoder, s.Classes = NewEncoder(s.schema), s.schema.Classes
 	return s
 }
 
-// Probabilities fills out with the calibrated probabilities of encoded rows.
-func (s *Scorer) Probabilities(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
+// Takes reports whether the scorer's encoded rows have that layout's columns.
+func (s *Scorer) Takes(layout fraud.Layout) bool {
+	own := s.schema.Layout()
+	return slices.Equal(own.Numbers, layout.Numbers) && slices.Equal(own.Texts, layout.Texts)
+}
+
+// Probabilities returns the calibrated probabilities of encoded rows, and their routes.
+// It fails if any row loses any scorer.
+func (s *Scorer) Probabilities(ctx context.Context, rows fraud.Rows) (fraud.Scores, []*Route, error) {
+	scores, routes := fraud.NewScores(rows.N, len(s.Classes)), make([]*Route, rows.N)
+	if err := s.score(ctx, rows, scores, routes); err != nil {
+		return scores, nil, err
+	}
+	return scores, routes, whole(routes)
+}
+
+// score fills out and routes. An ensemble does without the stages that fail.
+func (s *Scorer) score(ctx context.Context, rows fraud.Rows, out fraud.Scores, routes []*Route) error {
 	if rows.N == 0 {
 		return nil
 	}
-	if err := s.port.Score(ctx, rows, out); err != nil {
+	err := s.raw(ctx, rows, out, routes)
+	if err == nil {
+		s.Calibrate(out)
+	}
+	return err
+}
+
+// raw is score without [Scorer.Calibrate].
+func (s *Scorer) raw(ctx context.Context, rows fraud.Rows, out fraud.Scores, routes []*Route) error {
+	if s.chain != nil {
+		return s.walk(ctx, rows, out, routes)
+	}
+	for i := range routes {
+		routes[i] = s.direct
+	}
+	return s.call(ctx, rows, out)
+}
+
+// Calibrate turns a plugin's scores into the scorer's, in place. An ensemble's leave
+// its chain calibrated, and stay as they are.
+func (s *Scorer) Calibrate(scores fraud.Scores) {
+	if s.chain == nil {
+		s.calibration.Apply(scores)
+	}
+}
+
+func (s *Scorer) call(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
+	return s.named(s.port.Score(ctx, rows, out))
+}
+
+func (s *Scorer) named(err error) error {
+	if err != nil {
 		return fmt.Errorf("scorer %q: %w", s.Name, err)
 	}
-	s.calibration.Apply(out)
 	return nil
+}
+
+// lostIn names the scorers whose failure is behind an error of this one.
+func (s *Scorer) lostIn(err error) []string {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure.Degraded
+	}
+	return []string{s.Name}
 }
 
 // leading returns the class whose probability is a row's score: fraud, or for a
@@ -62,13 +129,8 @@ func (s *Scorer) leading(p []float32) int {
 	return policy.Likeliest(p)
 }
 
-// Ready returns nil if the scorer is expected to work now, and else the reason.
-func (s *Scorer) Ready() error {
-	if err := s.port.Ready(); err != nil {
-		return fmt.Errorf("scorer %q: %w", s.Name, err)
-	}
-	return nil
-}
+// Ready returns nil if the scorer's own plugin is expected to work now, and else the reason.
+func (s *Scorer) Ready() error { return s.named(s.port.Ready()) }
 
-// Close stops the scorer once calls in flight have finished.
+// Close stops the scorer's own plugin once calls in flight have finished.
 func (s *Scorer) Close() error { return s.port.Close() }

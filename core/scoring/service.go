@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"slices"
 	"cmp"
 	"errors"
 	"fmt"
@@ -56,6 +57,11 @@ func (s *Service) Scorer(named string) (*Scorer, error) {
 	}
 	hint := cmp.Or(name.DidYouMean(named, known), "; the scorers are "+strings.Join(known, ", "))
 	return nil, fmt.Errorf("unknown scorer %.80q%s", named, hint)
+}
+
+// Policy returns the scorer that answers a request which names none.
+func (s *Service) Policy() *Scorer {
+	return s.Scorers[slices.IndexFunc(s.Scorers, func(scorer *Scorer) bool { return scorer.Name == s.Default })]
 }
 
 // Begin returns an empty batch, which the caller fills, scores and releases.

@@ -38,8 +38,6 @@ func newSlots(inputs []Input) []slot {
 	return slots
 }
 
-func (s *slot) takesText() bool { return s.Text || len(s.Vocabulary) > 0 }
-
 func (s *slot) putText(rows fraud.Rows, row int, text string) {
 	if s.Text {
 		rows.TextRow(row)[s.at] = text

@@ -110,3 +110,9 @@ func (d digest) String() string {
 	sum := sha256.Sum256(d.labels.Sum(d.numbers.Sum(nil)))
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
+
+func digestOf(rows fraud.Rows, labels []int32) string {
+	d := newDigest()
+	d.add(rows, labels)
+	return d.String()
+}

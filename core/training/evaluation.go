@@ -19,6 +19,9 @@ type Evaluation struct {
 	digest digest
 	scores fraud.Scores
 	labels fraud.Labels
+	// ungated is nil, and exits too, unless the scorer is an ensemble.
+	ungated *scoring.Scorer
+	exits   []exit
 	// Gaps covers all rows that were added.
 	Gaps *scoring.Gaps
 }
@@ -26,11 +29,12 @@ type Evaluation struct {
 // NewEvaluation returns an evaluation with no rows yet.
 func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
 	return &Evaluation{
-		scorer: scorer,
-		digest: newDigest(),
-		Gaps:   scorer.NewGaps(),
-		scores: fraud.Scores{Classes: len(scorer.Classes)},
-		labels: fraud.Labels{Classes: scorer.Classes},
+		ungated: scorer.Ungated(),
+		scorer:  scorer,
+		digest:  newDigest(),
+		Gaps:    scorer.NewGaps(),
+		scores:  fraud.Scores{Classes: len(scorer.Classes)},
+		labels:  fraud.Labels{Classes: scorer.Classes},
 	}
 }
 
@@ -40,15 +44,19 @@ func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	if err != nil {
 		return err
 	}
-	scores := fraud.NewScores(rows.N, e.scores.Classes)
-	if err := e.scorer.Probabilities(ctx, rows, scores); err != nil {
-		return err
-	}
 	labels := recode(table.Labels, e.labels.Classes).Of
 	e.Gaps.Add(rows)
 	e.digest.add(rows, labels)
+	return e.add(ctx, rows, labels)
+}
+
+func (e *Evaluation) add(ctx context.Context, rows fraud.Rows, labels []int32) error {
+	scores, routes, err := e.scorer.Probabilities(ctx, rows)
+	if err == nil && e.ungated != nil {
+		err = e.addExits(ctx, rows, labels, routes)
+	}
 	e.scores.P, e.labels.Of = append(e.scores.P, scores.P...), append(e.labels.Of, labels...)
-	return nil
+	return err
 }
 
 // Scope chooses and weighs the rows to evaluate.
@@ -64,6 +72,8 @@ type Scope struct {
 // Verdict is a report, with which rows it covers.
 type Verdict struct {
 	*Report
+	// Funnel is nil unless the scorer is an ensemble.
+	Funnel *Funnel `json:"funnel,omitempty"`
 	// TrainingData says that the model was trained on this data, so that only rows that
 	// it did not learn from were used. Unless a period was chosen, they are its TestRows.
 	TrainingData bool `json:"training_data"`
@@ -113,12 +123,11 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 		}
 	}
 
-	scores := fraud.NewScores(len(rows), e.scores.Classes)
-	for i, row := range rows {
-		copy(scores.Row(i), e.scores.Row(row))
+	if v.Funnel = e.funnel(rows); v.Funnel != nil {
+		v.Funnel.time(e.scorer.Stages())
 	}
 	var err error
-	v.Report, err = newScored(scores, rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)).evaluate(e.scorer.Thresholds)
+	v.Report, err = newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)).evaluate(e.scorer.Thresholds)
 	return v, err
 }
 

@@ -40,6 +40,13 @@ type Outcome struct {
 	Seeds *Seeds
 	// Augmentation is for the caller to set, if the plan was [Plan.Augmented].
 	Augmentation *Augmentation
+	// Funnel is that of the test rows, if the scorer is an ensemble that was tested.
+	Funnel *Funnel
+
+	tested *scoring.Model
+	// unseen is as in a [Stage], and chain is nil unless the scorer is an ensemble.
+	unseen fraud.Scores
+	chain  *fraud.Chain
 }
 
 // run is one training of a model, and the rows that it then scores.
@@ -76,26 +83,42 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 		return nil, err
 	}
 
-	model := &scoring.Model{Schema: p.Schema, Tensors: final.fit.Tensors, Parameters: final.fit.Parameters, Rules: final.book, Origin: p.origin}
-	validation := main.scores.Slice(0, len(p.Split.Validation))
-	switch {
+	o := &Outcome{Folds: len(outOfFold), Rules: main.book, History: main.history, tested: p.model(main), unseen: fraud.NewScores(p.Rows.N, main.scores.Classes)}
+	for _, r := range runs[:1+len(outOfFold)] {
+		spread(o.unseen, r.heldOut, r.scores)
+	}
+	switch heldOut := p.scored(p.heldOut(), o.unseen.Pick(p.heldOut())); {
 	case p.origin.Unlabelled:
-		model.Calibration, model.Thresholds = leaveUncalibrated(validation)
+		o.tested.Calibration, o.tested.Thresholds = leaveUncalibrated(heldOut.scores)
 	case p.Schema.Classes.AboutFraud():
-		rows, scores := slices.Clone(p.Split.Validation), fraud.Scores{P: slices.Clone(validation.P), Classes: validation.Classes}
-		for _, r := range outOfFold {
-			rows, scores.P = append(rows, r.heldOut...), append(scores.P, r.scores.P...)
-		}
-		model.Calibration, model.Thresholds = calibrate(p.scored(rows, scores))
+		o.tested.Calibration = heldOut.calibrate()
+		o.tested.Thresholds = heldOut.thresholds()
+	}
+	if o.Model = o.tested; final != main {
+		o.Model = p.model(final)
+		o.Model.Calibration, o.Model.Thresholds = o.tested.Calibration, o.tested.Thresholds
 	}
 
-	test := main.scores.Slice(validation.Len(), main.scores.Len())
-	model.Calibration.Apply(test)
-	report, err := p.scored(p.Split.Test, test).evaluate(model.Thresholds)
-	if err != nil && !errors.Is(err, errOneClass) {
+	test := o.unseen.Pick(p.Split.Test)
+	o.tested.Calibration.Apply(test)
+	if o.Test, err = p.scored(p.Split.Test, test).evaluate(o.tested.Thresholds); err != nil && !errors.Is(err, errOneClass) {
 		return nil, err
 	}
-	return &Outcome{Model: model, Folds: len(outOfFold), Test: report, Rules: main.book, History: main.history}, nil
+	return o, nil
+}
+
+func (p *Plan) model(r *run) *scoring.Model {
+	return &scoring.Model{Schema: p.Schema, Tensors: r.fit.Tensors, Parameters: r.fit.Parameters, Rules: r.book, Origin: p.origin}
+}
+
+// heldOut returns the rows, other than the test's, that some run scores without having
+// learned from them. Calibration, thresholds, blends and gates are fitted on these.
+func (p *Plan) heldOut() []int {
+	rows := slices.Clone(p.Split.Validation)
+	for _, r := range p.foldRuns() {
+		rows = append(rows, r.heldOut...)
+	}
+	return rows
 }
 
 // Trainings counts the models that Fit trains side by side.

@@ -37,7 +37,7 @@ func TestNeitherCoresNorColumnOrderChangeTheModel(t *testing.T) {
 	one := fit(t, data, defaults)
 	runtime.GOMAXPROCS(8)
 	slices.Reverse(data.Table.Columns)
-	if diff := cmp.Diff(one, fit(t, data, defaults)); diff != "" {
+	if diff := cmp.Diff(one, fit(t, data, defaults, cmp.AllowUnexported(training.Outcome{}))); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -55,9 +55,9 @@ func TestLegitWeightEntersCalibration(t *testing.T) {
 		opts := defaults
 		opts.LegitWeight = weight
 		scorer := serve(t, fit(t, training.Data{Table: table(8000, 1)}, opts).Model)
-		out := fraud.NewScores(1, 2)
 		// The inputs are noise and signal. A signal of 1.75 gives even odds in the sample.
-		if err := scorer.Probabilities(t.Context(), fraud.Rows{N: 1, Width: 2, Numbers: []float32{0.5, 1.75}}, out); err != nil {
+		out, _, err := scorer.Probabilities(t.Context(), fraud.Rows{N: 1, Width: 2, Numbers: []float32{0.5, 1.75}})
+		if err != nil {
 			t.Fatal(err)
 		}
 		if odds := float64(out.P[1] / out.P[0]); math.Abs(math.Log(odds*weight)) > 0.3 {

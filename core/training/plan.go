@@ -89,9 +89,7 @@ func prepare(data Data, opts Options, earlier *Plan) (*Plan, error) {
 
 	p.columns = inputColumns(data.Table.Columns, p.Schema.Inputs)
 
-	d := newDigest()
-	d.add(p.Rows, p.Labels.Of)
-	p.origin.Digest = d.String()
+	p.origin.Digest = digestOf(p.Rows, p.Labels.Of)
 	if p.history != nil {
 		rows := p.Split.learned(opts.Refit)
 		from, last := p.history.Times[rows[0]], p.history.Times[rows[len(rows)-1]]

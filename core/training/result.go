@@ -62,7 +62,7 @@ func newResult(fit fraud.Fit, rows fraud.Rows, s scored) Result {
 	r := Result{Parameters: fit.Parameters}
 	if s.classes.AboutFraud() {
 		r.PRAUC = s.rank(len(s.classes) - 1).PRAUC()
-		calibrate(s)
+		s.calibrate()
 	} else {
 		classes := s.classification(tally(s.labels, s.classes)).Classes
 		for _, class := range classes {

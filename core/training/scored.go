@@ -70,9 +70,8 @@ func (s scored) rank(class int) metric.Ranking {
 	return metric.Rank(s.outcomes(func(p []float32) float32 { return p[class] }, class, class))
 }
 
-// calibrate fits a calibration to the raw scores, applies it to them, and then
-// chooses the thresholds.
-func calibrate(s scored) (scoring.Calibration, policy.ByMode) {
+// calibrate fits a calibration to raw scores, and applies it to them.
+func (s scored) calibrate() scoring.Calibration {
 	last := len(s.classes) - 1
 	calibration := make(scoring.Calibration, last)
 	for k := range calibration {
@@ -80,8 +79,14 @@ func calibrate(s scored) (scoring.Calibration, policy.ByMode) {
 		calibration[k] = metric.FitPlatt(s.outcomes(logit, k+1, last))
 	}
 	calibration.Apply(s.scores)
+	return calibration
+}
+
+// thresholds chooses those of each mode, for calibrated scores.
+func (s scored) thresholds() policy.ByMode {
+	last := len(s.classes) - 1
 	if last == 1 {
-		return calibration, policy.FitTwoClasses(s.rank(last))
+		return policy.FitTwoClasses(s.rank(last))
 	}
-	return calibration, policy.FitThreeClasses(s.rank(last), metric.Rank(s.outcomes(policy.Concern, review, last)))
+	return policy.FitThreeClasses(s.rank(last), metric.Rank(s.outcomes(policy.Concern, review, last)))
 }

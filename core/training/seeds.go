@@ -104,6 +104,10 @@ func (s *Seeds) addFigures(o *Outcome) {
 		return
 	}
 	s.addDetection("", "", o.Test.Detection)
+	if f := o.Funnel; f != nil {
+		s.add("funnel.settled", "settled by the gates", f.Settled)
+		s.add("funnel.ungated_pr_auc", "PR-AUC with no gates", f.UngatedPRAUC)
+	}
 	if a := o.Augmentation; a != nil {
 		s.addDetection("without.", " without new rows", a.TestWithout.Detection)
 	}

@@ -28,6 +28,7 @@ type ScorerSummary struct {
 	Folds      int     `json:"folds,omitempty"`
 	Test       *Report `json:"test"`
 
+	Funnel       *Funnel       `json:"funnel,omitempty"`
 	Rules        *rule.Book    `json:"rules,omitempty"`
 	Seeds        *Seeds        `json:"seeds,omitempty"`
 	Augmentation *Augmentation `json:"augmentation,omitempty"`
@@ -54,5 +55,5 @@ func NewSummary(p *Plan) *Summary {
 
 // Add records how a scorer's training came out.
 func (s *Summary) Add(scorer string, o *Outcome) {
-	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test, Rules: o.Rules, Seeds: o.Seeds, Augmentation: o.Augmentation}
+	s.Scorers[scorer] = ScorerSummary{Plugin: o.Model.Plugin, Parameters: o.Model.Parameters, Folds: o.Folds, Test: o.Test, Funnel: o.Funnel, Rules: o.Rules, Seeds: o.Seeds, Augmentation: o.Augmentation}
 }

@@ -37,7 +37,7 @@ func (p *Plan) checkEnoughUnlabelled() error {
 	return nil
 }
 
-// leaveUncalibrated is [calibrate] for scores whose truth is not known.
+// leaveUncalibrated takes the place of calibration and thresholds, for scores whose truth is not known.
 func leaveUncalibrated(heldOut fraud.Scores) (scoring.Calibration, policy.ByMode) {
 	identity := scoring.Calibration{{Slope: 1}}
 	identity.Apply(heldOut) // it may round

@@ -170,7 +170,9 @@ type Result struct {
 	Stage   string    `protobuf:"bytes,4,opt,name=stage,proto3" json:"stage,omitempty"`
 	Reasons []*Reason `protobuf:"bytes,5,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	// The inputs that training always had and this row lacks.
-	Missing       []string `protobuf:"bytes,6,rep,name=missing,proto3" json:"missing,omitempty"`
+	Missing []string `protobuf:"bytes,6,rep,name=missing,proto3" json:"missing,omitempty"`
+	// The scorers of a chain that failed, and that this row had to do without.
+	Degraded      []string `protobuf:"bytes,7,rep,name=degraded,proto3" json:"degraded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +245,13 @@ func (x *Result) GetReasons() []*Reason {
 func (x *Result) GetMissing() []string {
 	if x != nil {
 		return x.Missing
+	}
+	return nil
+}
+
+func (x *Result) GetDegraded() []string {
+	if x != nil {
+		return x.Degraded
 	}
 	return nil
 }
@@ -407,14 +416,15 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\"<\n" +
 	"\rScoreResponse\x12+\n" +
-	"\aresults\x18\x01 \x03(\v2\x11.fraudd.v1.ResultR\aresults\"\xa5\x02\n" +
+	"\aresults\x18\x01 \x03(\v2\x11.fraudd.v1.ResultR\aresults\"\xc1\x02\n" +
 	"\x06Result\x12\x14\n" +
 	"\x05score\x18\x01 \x01(\x02R\x05score\x12J\n" +
 	"\rprobabilities\x18\x02 \x03(\v2$.fraudd.v1.Result.ProbabilitiesEntryR\rprobabilities\x12\x1a\n" +
 	"\bdecision\x18\x03 \x01(\tR\bdecision\x12\x14\n" +
 	"\x05stage\x18\x04 \x01(\tR\x05stage\x12+\n" +
 	"\areasons\x18\x05 \x03(\v2\x11.fraudd.v1.ReasonR\areasons\x12\x18\n" +
-	"\amissing\x18\x06 \x03(\tR\amissing\x1a@\n" +
+	"\amissing\x18\x06 \x03(\tR\amissing\x12\x1a\n" +
+	"\bdegraded\x18\a \x03(\tR\bdegraded\x1a@\n" +
 	"\x12ProbabilitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"\xa4\x01\n" +

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+
+	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// running is a scorer's plugin, started.
+type running struct {
+	port ports.Scorer
+	// model is nil unless fraudd trained it.
+	model  *scoring.Model
+	scorer *scoring.Scorer
+}
+
+// service starts the wanted scorers and their stages. If any fails, it stops the others
+// and returns every problem, as [config.Problems].
+func (a *app) service(wanted []config.Scorer) (*scoring.Service, error) {
+	nodes, problems := withStages(a, wanted, a.start)
+	service := &scoring.Service{Default: a.Policy.Scorer, Mode: a.Policy.Mode, OnFailure: a.Policy.OnFailure}
+	var stopping error
+	for _, n := range nodes {
+		var err error
+		if n.opened.scorer, err = assemble(n); n.opened.scorer != nil {
+			service.Scorers = append(service.Scorers, n.opened.scorer)
+		} else if n.opened.port != nil {
+			problems, stopping = append(problems, a.ScorerProblems(n.Name, err)...), errors.Join(stopping, n.opened.port.Close())
+		}
+	}
+	if err := problems.Err(); err != nil {
+		if stopping = errors.Join(stopping, service.Close()); stopping != nil {
+			return nil, errors.Join(err, stopping)
+		}
+		return nil, err
+	}
+	return service, nil
+}
+
+// assemble returns a node's scorer. For a problem that is known already, both results are nil.
+func assemble(n *node[running]) (*scoring.Scorer, error) {
+	if !n.sound {
+		return nil, nil
+	}
+	if n.chain == nil {
+		return scoring.NewScorer(n.Name, n.opened.port, n.opened.model), nil
+	}
+	var stages []*scoring.Scorer
+	for _, stage := range n.stages {
+		if stage.opened.scorer == nil {
+			return nil, nil
+		}
+		stages = append(stages, stage.opened.scorer)
+	}
+	return scoring.NewChain(n.Name, n.opened.port, n.opened.model, *n.chain, stages)
+}
+
+// start runs one scorer's plugin, with its model.
+func (a *app) start(n *node[running]) {
+	ctx := a.cmd.Context()
+	plugin, err := a.plugin(n.Scorer)
+	if err != nil {
+		n.problems = a.ScorerProblems(n.Name, err)
+		return
+	}
+	var fit *fraud.Fit
+	switch n.opened.model, fit, err = a.fit(n.Scorer); {
+	case err != nil:
+		n.problems = config.Problems{a.ModelProblem(n.Name, err)}
+	case fit != nil:
+		n.opened.port, err = plugin.Load(ctx, *fit)
+	default:
+		n.opened.port, err = plugin.Start(ctx)
+	}
+	if ensemble, ok := n.opened.port.(ports.Ensemble); ok {
+		n.chain = new(ensemble.Chain())
+	}
+	// Without a usable model, its settings and stages can still be checked.
+	if n.problems != nil || errors.Is(err, pluginhost.ErrNeedsModel) {
+		info, refusal := plugin.Inspect(ctx)
+		if n.chain = info.Chain; n.problems != nil {
+			err = refusal
+		}
+	}
+	n.problems = append(n.problems, a.ScorerProblems(n.Name, err)...)
+}

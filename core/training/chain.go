@@ -1,0 +1,85 @@
+package training
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/ports"
+)
+
+// FitChain is [Plan.Fit] for an ensemble, whose stages come in the order that its chain
+// names them. The blend and the gates learn only from scores that a stage gave to rows
+// that it did not learn from. The test is of the running chain.
+func (p *Plan) FitChain(ctx context.Context, name string, trainer ports.Trainer, chain fraud.Chain, stages []*Stage, progress func(done float64)) (*Outcome, error) {
+	if !p.Schema.Classes.AboutFraud() {
+		return nil, fmt.Errorf("a chain looks for fraud, and the classes are %q; name the one that counts as fraud with --positive", p.Schema.Classes)
+	}
+	if err := scoring.CheckStages(scorersOf(stages)); err != nil {
+		return nil, err
+	}
+	o, err := p.overStages(chain, stages).Fit(ctx, trainer, progress)
+	if err != nil {
+		return nil, err
+	}
+	o.chain, o.Model.Origin = &chain, p.origin
+	p.route(o, stages)
+
+	running, err := o.Stage(ctx, name, trainer, stages)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(p.testChain(ctx, o, running.Scorer), running.Close())
+
+	kept, routing := *o.tested, *o.tested.Routing
+	o.Model, kept.Routing, routing.Digests = &kept, &routing, make(map[string]string)
+	for _, stage := range stages {
+		if stage.kept != "" {
+			routing.Digests[stage.Name] = stage.kept
+		}
+	}
+	return o, err
+}
+
+// overStages returns the plan of a blend, whose inputs are the stages' scores. It has no
+// validation rows, so it is calibrated out of fold like any other model.
+func (p *Plan) overStages(chain fraud.Chain, stages []*Stage) *Plan {
+	layout := chain.Layout(p.Schema.Classes)
+	blend := *p
+	blend.Schema, blend.Rows = scoring.SchemaOf(layout), fraud.NewRows(p.Rows.N, len(layout.Numbers), 0)
+	blend.Split, blend.made, blend.origin.Refit = Split{Train: p.heldOut(), Test: p.Split.Test}, nil, false
+	rows := slices.Concat(blend.Split.Train, blend.Split.Test)
+	for k, stage := range stages {
+		scores := stage.unseen.Pick(rows)
+		stage.Calibrate(scores)
+		for i, row := range rows {
+			scoring.PutStage(blend.Rows.Row(row), k, len(stages), scores.Row(i))
+		}
+	}
+	return &blend
+}
+
+// testChain replaces the blend's test figures with those of the whole chain, and makes
+// its model recognise the data by the chain's own inputs.
+func (p *Plan) testChain(ctx context.Context, o *Outcome, scorer *scoring.Scorer) error {
+	all, err := p.rowsFor(scorer)
+	if err != nil {
+		return err
+	}
+	o.tested.Origin.Digest = digestOf(all, p.Labels.Of)
+
+	e := NewEvaluation(scorer)
+	if err := e.add(ctx, all.Pick(p.Split.Test), pick(p.Labels.Of, p.Split.Test)); err != nil {
+		return err
+	}
+	spread(o.unseen, p.Split.Test, e.scores)
+	if ungated := o.Test; ungated != nil {
+		o.Funnel = e.funnel(indices(len(p.Split.Test)))
+		o.Funnel.UngatedPRAUC = ungated.PRAUC
+		o.Test, err = p.scored(p.Split.Test, e.scores).evaluate(o.tested.Thresholds)
+	}
+	return err
+}
