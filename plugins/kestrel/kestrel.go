@@ -27,9 +27,11 @@ func New() *Net { return &Net{Settings: defaults()} }
 
 // Train fits a network to the job's training rows.
 func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {
-	build := func(inputs, classes int) classifier.Network { return network{nn.NewMLP(inputs, n.Hidden, classes)} }
+	build := func(inputs, classes int) classifier.Network {
+		return classifier.Dense(nn.NewMLP(inputs, n.Hidden, classes))
+	}
 	return classifier.Train(ctx, n.Recipe, build, job, report)
 }
 
 // Load makes n score with a fit. The layers' sizes come from the fit, not from the settings.
-func (n *Net) Load(fit sdk.Fit) error { return n.Restore(Name, fit, blueprint) }
+func (n *Net) Load(fit sdk.Fit) error { return n.Restore(Name, fit, classifier.DenseBlueprint) }

@@ -2,7 +2,6 @@ package classifier
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
@@ -12,7 +11,7 @@ import (
 // learner is a network in training, with all the memory that its steps need.
 type learner struct {
 	*training
-	rows   sample
+	rows   Sample
 	random *rand.Rand
 
 	// The steps move live. Averaged follows it, and is what gets judged and kept.
@@ -28,17 +27,12 @@ type learner struct {
 	livePass, averagedPass *pass
 }
 
-func newLearner(t *training, rows sample) *learner {
-	random := rand.New(rand.NewPCG(t.job.Seed, 0))
-	batch, inputs := min(t.BatchSize, rows.len()), len(t.job.Layout.Numbers)
+func newLearner(t *training, rows Sample) *learner {
+	random := rand.New(rand.NewPCG(t.Job.Seed, 0))
+	batch, inputs := min(t.BatchSize, rows.Len()), len(t.Job.Layout.Numbers)
 	live, averaged := t.newModel(), t.newModel()
 	live.network.Randomize(random)
-	// Starting from the classes' shares saves the steps that learn how rare fraud is.
-	layers := live.network.Layers()
-	bias := layers[len(layers)-1].B.Value.Row(0)
-	for class, size := range rows.count(len(bias)) {
-		bias[class] = float32(math.Log(float64(size) / float64(rows.len())))
-	}
+	rows.StartFromShares(live.network.Layers())
 	return &learner{
 		training:     t,
 		rows:         rows,
@@ -50,41 +44,34 @@ func newLearner(t *training, rows sample) *learner {
 		noise:        nn.NewNoise(batch, inputs, random),
 		raw:          make([]float32, batch*inputs),
 		labels:       make([]int32, batch),
-		dLogits:      kernel.NewMatrix(batch, len(bias)),
+		dLogits:      kernel.NewMatrix(batch, len(t.Job.Layout.Classes)),
 		livePass:     live.newPass(batch),
 		averagedPass: averaged.newPass(batch),
 	}
 }
 
-// loosest is the share of the restraints that is left at the end.
-const loosest = 1.0 / 25
-
 // epoch learns from every row once, and returns the mean loss.
 func (l *learner) epoch(ctx context.Context, epoch int) (float64, error) {
-	n := l.rows.len()
-	l.random.Shuffle(n, l.rows.swap)
-	// Batches are of equal size, as a small last one would make a wild step.
-	batches := (n + l.BatchSize - 1) / l.BatchSize
-	var sum float64
-	for i := range batches {
+	var sum, batches float64
+	for batch, restraint := range l.Batches(l.rows, epoch, l.random) {
 		if err := ctx.Err(); err != nil {
 			return 0, err
 		}
-		restraint := nn.Geometric(1, loosest, l.looseness(float64(epoch-1)+float64(i)/float64(batches)))
-		sum += l.step(l.rows.slice(i*n/batches, (i+1)*n/batches), restraint)
+		sum += l.step(batch, restraint)
+		batches++
 	}
 	l.averaged.network.Refresh()
-	return sum / float64(batches), nil
+	return sum / batches, nil
 }
 
-func (l *learner) step(batch sample, restraint float64) (loss float64) {
-	raw, labels := batch.gather(l.raw, l.labels)
+func (l *learner) step(batch Sample, restraint float64) (loss float64) {
+	raw, labels := batch.Gather(l.raw, l.labels)
 	x := l.live.inputs(l.livePass, raw)
 	l.noise.Add(x, restraint*l.InputNoise)
 	l.noise.Drop(x, restraint*l.InputDropout)
 
 	l.live.network.Refresh()
-	dLogits := l.dLogits.Slice(0, batch.len())
+	dLogits := l.dLogits.Slice(0, batch.Len())
 	loss = l.livePass.softmax.Loss(dLogits, l.livePass.Forward(x), labels)
 	l.livePass.Backward(dLogits, x)
 
@@ -95,12 +82,12 @@ func (l *learner) step(batch sample, restraint float64) (loss float64) {
 }
 
 // judge returns the averaged network's mean loss on undisturbed rows.
-func (l *learner) judge(rows sample) float64 {
+func (l *learner) judge(rows Sample) float64 {
 	var sum float64
-	for from := 0; from < rows.len(); from += len(l.labels) {
-		raw, labels := rows.slice(from, min(from+len(l.labels), rows.len())).gather(l.raw, l.labels)
+	for from := 0; from < rows.Len(); from += len(l.labels) {
+		raw, labels := rows.Slice(from, min(from+len(l.labels), rows.Len())).Gather(l.raw, l.labels)
 		logits := l.averaged.logits(l.averagedPass, raw)
 		sum += float64(len(labels)) * l.averagedPass.softmax.Loss(l.dLogits.Slice(0, len(labels)), logits, labels)
 	}
-	return sum / float64(rows.len())
+	return sum / float64(rows.Len())
 }

@@ -1,29 +1,37 @@
 package classifier
 
-import "github.com/fraudd/fraudd/core/fraud"
+import (
+	"math"
 
-// sample is some of a job's examples, in an order of its own.
-type sample struct {
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/nn"
+)
+
+// Sample is some of a job's examples, in an order of its own.
+type Sample struct {
 	of    fraud.Examples
 	order []int32
 }
 
-func whole(examples fraud.Examples) sample {
+// Whole returns all of the examples.
+func Whole(examples fraud.Examples) Sample {
 	order := make([]int32, examples.Rows.N)
 	for i := range order {
 		order[i] = int32(i)
 	}
-	return sample{examples, order}
+	return Sample{examples, order}
 }
 
-func (s sample) len() int { return len(s.order) }
+// Len counts the rows.
+func (s Sample) Len() int { return len(s.order) }
 
-func (s sample) slice(from, to int) sample { return sample{s.of, s.order[from:to]} }
+// Slice returns rows from up to to.
+func (s Sample) Slice(from, to int) Sample { return Sample{s.of, s.order[from:to]} }
 
-func (s sample) swap(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] }
+func (s Sample) swap(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] }
 
-// count returns the size of each class.
-func (s sample) count(classes int) []int {
+// Count returns the size of each class.
+func (s Sample) Count(classes int) []int {
 	sizes := make([]int, classes)
 	for _, row := range s.order {
 		sizes[s.of.Labels[row]]++
@@ -31,8 +39,17 @@ func (s sample) count(classes int) []int {
 	return sizes
 }
 
+// StartFromShares sets the last layer's bias to the logarithm of each class's share,
+// which saves the steps that learn how rare fraud is.
+func (s Sample) StartFromShares(layers []*nn.Dense) {
+	bias := layers[len(layers)-1].B.Value.Row(0)
+	for class, size := range s.Count(len(bias)) {
+		bias[class] = float32(math.Log(float64(size) / float64(s.Len())))
+	}
+}
+
 // holdOut sets aside every fifth row of each class, from its second on.
-func (s sample) holdOut(classes int) (most, rest sample) {
+func (s Sample) holdOut(classes int) (most, rest Sample) {
 	most.of, rest.of = s.of, s.of
 	seen := make([]int, classes)
 	for _, row := range s.order {
@@ -46,12 +63,12 @@ func (s sample) holdOut(classes int) (most, rest sample) {
 	return most, rest
 }
 
-// gather copies the rows and labels into the given memory, and returns what it filled.
-func (s sample) gather(raw []float32, labels []int32) ([]float32, []int32) {
+// Gather copies the rows and labels into the given memory, and returns what it filled.
+func (s Sample) Gather(raw []float32, labels []int32) ([]float32, []int32) {
 	numbers, width := s.of.Rows.Numbers, s.of.Rows.Width
 	for i, row := range s.order {
 		copy(raw[i*width:], numbers[int(row)*width:][:width])
 		labels[i] = s.of.Labels[row]
 	}
-	return raw[:s.len()*width], labels[:s.len()]
+	return raw[:s.Len()*width], labels[:s.Len()]
 }

@@ -22,7 +22,7 @@ func (s *Scorer) Restore(plugin string, fit fraud.Fit, blueprint Blueprint) erro
 		return fmt.Errorf("not a usable %s model: %w; train it again", plugin, err)
 	}
 	s.model = m
-	s.passes = sync.Pool{New: func() any { return m.newPass(chunk) }}
+	s.passes = sync.Pool{New: func() any { return m.newPass(Chunk) }}
 	return nil
 }
 
@@ -34,9 +34,9 @@ func (s *Scorer) Inputs() []string {
 	return s.model.layout.Numbers
 }
 
-// chunk is how many rows go through the network at once: enough to hide the cost of
+// Chunk is how many rows go through the network at once: enough to hide the cost of
 // the calls, few enough to stay in cache, and a whole number of tiles and vectors.
-const chunk = 144
+const Chunk = 144
 
 // Score gives every row its probabilities. They do not depend on the other rows.
 func (s *Scorer) Score(_ context.Context, rows fraud.Rows, out fraud.Scores) error {
@@ -50,8 +50,8 @@ func (s *Scorer) Score(_ context.Context, rows fraud.Rows, out fraud.Scores) err
 	}
 	p := s.passes.Get().(*pass)
 	defer s.passes.Put(p)
-	for from := 0; from < rows.N; from += chunk {
-		to := min(from+chunk, rows.N)
+	for from := 0; from < rows.N; from += Chunk {
+		to := min(from+Chunk, rows.N)
 		logits := m.logits(p, rows.Numbers[from*rows.Width:to*rows.Width])
 		p.softmax.Probabilities(out.Slice(from, to).P, logits)
 	}

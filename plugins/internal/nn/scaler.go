@@ -28,6 +28,16 @@ func (s Scaler) Apply(y Matrix, x []float32) {
 	kernel.Squash(y, x, s.Center, s.Scale, s.Missing)
 }
 
+// Raw returns the value of a column that is scaled to y, or the nearest that there is.
+func (s Scaler) Raw(column int, y float32) float32 {
+	center, scale := s.Center.Row(0)[column], float64(s.Scale.Row(0)[column])
+	if scale == 0 {
+		return center
+	}
+	z := float64(y) / max(1-math.Abs(float64(y))/kernel.SquashLimit, 1e-6)
+	return fraud.Narrow(float64(center) + z/scale)
+}
+
 // FitScaler centres each column on its median, and scales its spread to one half.
 // A column with no spread gets the scale 0, since nothing can be learned of what
 // other values would mean. A missing value is taken for the median.

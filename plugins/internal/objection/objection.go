@@ -22,6 +22,11 @@ func (l *List) Within(path string, value, low, high int) {
 	l.Check(value >= low && value <= high, path, "%s is %d; make it from %d to %d", path, value, low, high)
 }
 
+// Between is [List.Within] for a number that need not be whole.
+func (l *List) Between(path string, value, low, high float64) {
+	l.Check(value >= low && value <= high, path, "%s is %v; make it from %v to %v", path, value, low, high)
+}
+
 // Hidden objects to a setting "hidden" with too many layers, or one too wide.
 func (l *List) Hidden(widths []int, mostLayers, widest int) {
 	l.Check(len(widths) <= mostLayers, "hidden", "hidden has %d layers; give it at most %d", len(widths), mostLayers)

@@ -17,9 +17,11 @@ type set struct {
 	name         string
 	mul          func(c, a, b, bias []float32, m, n, k, stride, aRow, aCol int, relu bool)
 	squash       func(y, x, center, scale, missing []float32, rows, cols, stride int)
+	sigmoid      func(y, x, center []float32, rows, stride int, gain float32)
 	softmax      func(x []float32, rows, cols, stride int)
 	reluGradient func(dy, y []float32)
 	addScaled    func(y, x []float32, alpha float32)
+	multiply     func(y, a, b []float32)
 	blend        func(mean, x []float32, keep float32)
 	adamW        func(w, grad, mean, square []float32, beta1, beta2, rate, epsilon, keep float32)
 	copyStrided  func(to, from []float32, n, toStep, fromStep int)
@@ -69,6 +71,13 @@ func Squash(y Matrix, x []float32, center, scale, missing Matrix) {
 	chosen.squash(y.data, x, center.data, scale.data, missing.data, y.Rows(), y.Cols(), y.stride())
 }
 
+// Sigmoid sets y = 1 / (1 + e⁻ᶻ) with z = gain·(x − center), held within ±20 to keep
+// products of y clear of denormals. Where z is NaN, y is 1. Center has one row.
+func Sigmoid(y, x, center Matrix, gain float32) {
+	require(y.is(x.Rows(), x.Cols()) && center.is(1, x.Cols()))
+	chosen.sigmoid(y.data, x.data, center.data, y.Rows(), y.stride(), gain)
+}
+
 // SoftmaxColumns replaces each column x with eˣ / Σ eˣ. No share falls below e⁻⁶⁰
 // of the largest, which keeps its logarithm finite and gradients clear of denormals.
 func SoftmaxColumns(x Matrix) {
@@ -86,6 +95,12 @@ func ReLUGradient(dy, y Matrix) {
 func AddScaled(y, x Matrix, alpha float32) {
 	require(y.is(x.Rows(), x.Cols()))
 	chosen.addScaled(y.data, x.data, alpha)
+}
+
+// Multiply sets each element of y to the product of those of a and b.
+func Multiply(y, a, b Matrix) {
+	require(y.is(a.Rows(), a.Cols()) && y.is(b.Rows(), b.Cols()))
+	chosen.multiply(y.data, a.data, b.data)
 }
 
 // Blend sets mean = keep·mean + (1 − keep)·x. What decays toward 0 never becomes a

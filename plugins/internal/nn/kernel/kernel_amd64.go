@@ -11,6 +11,9 @@ func mulAVX512(c []float32, a []float32, b []float32, bias []float32, m int, n i
 func squashAVX512(y []float32, x []float32, center []float32, scale []float32, missing []float32, rows int, cols int, stride int)
 
 //go:noescape
+func sigmoidAVX512(y []float32, x []float32, center []float32, rows int, stride int, gain float32)
+
+//go:noescape
 func softmaxAVX512(x []float32, rows int, cols int, stride int)
 
 //go:noescape
@@ -18,6 +21,9 @@ func reluGradientAVX512(dy []float32, y []float32)
 
 //go:noescape
 func addScaledAVX512(y []float32, x []float32, alpha float32)
+
+//go:noescape
+func multiplyAVX512(y []float32, a []float32, b []float32)
 
 //go:noescape
 func blendAVX512(mean []float32, x []float32, keep float32)
@@ -32,6 +38,9 @@ func mulAVX2(c []float32, a []float32, b []float32, bias []float32, m int, n int
 func squashAVX2(y []float32, x []float32, center []float32, scale []float32, missing []float32, rows int, cols int, stride int)
 
 //go:noescape
+func sigmoidAVX2(y []float32, x []float32, center []float32, rows int, stride int, gain float32)
+
+//go:noescape
 func softmaxAVX2(x []float32, rows int, cols int, stride int)
 
 //go:noescape
@@ -39,6 +48,9 @@ func reluGradientAVX2(dy []float32, y []float32)
 
 //go:noescape
 func addScaledAVX2(y []float32, x []float32, alpha float32)
+
+//go:noescape
+func multiplyAVX2(y []float32, a []float32, b []float32)
 
 //go:noescape
 func blendAVX2(mean []float32, x []float32, keep float32)

@@ -1369,33 +1369,28 @@ DATA all7fffffff<>+48(SB)/8, $0x7fffffff7fffffff
 DATA all7fffffff<>+56(SB)/8, $0x7fffffff7fffffff
 GLOBL all7fffffff<>(SB), RODATA|NOPTR, $64
 
-// func softmaxAVX512(x []float32, rows int, cols int, stride int)
+// func sigmoidAVX512(y []float32, x []float32, center []float32, rows int, stride int, gain float32)
 // Requires: AVX, AVX512F
-TEXT ·softmaxAVX512(SB), NOSPLIT, $0-48
-	MOVQ x_base+0(FP), AX
-	MOVQ stride+40(FP), CX
-	SHLQ $0x02, CX
-	MOVQ cols+32(FP), DX
+TEXT ·sigmoidAVX512(SB), NOSPLIT, $0-92
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         center_base+48(FP), DX
+	MOVQ         stride+80(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS gain+88(FP), Z0
+	VMOVUPS      all3f800000<>+0(SB), Z1
+	MOVQ         rows+72(FP), SI
 
-strip:
-	VMOVUPS allff7fffff<>+0(SB), Z0
-	VMOVUPS all00000000<>+0(SB), Z1
-	MOVQ    AX, BX
-	MOVQ    rows+24(FP), SI
+row:
+	XORQ DI, DI
+	MOVQ stride+80(FP), R8
 
-top:
-	VMAXPS (BX), Z0, Z0
-	ADDQ   CX, BX
-	SUBQ   $0x00000001, SI
-	JG     top
-	MOVQ   AX, BX
-	MOVQ   rows+24(FP), SI
-
-exp:
-	VMOVUPS      allc2700000<>+0(SB), Z2
-	VMOVUPS      (BX), Z3
-	VSUBPS       Z0, Z3, Z3
-	VMAXPS       Z3, Z2, Z2
+vector:
+	VMOVUPS      (DX)(DI*1), Z2
+	VSUBPS       (CX)(DI*1), Z2, Z2
+	VMULPS       Z0, Z2, Z2
+	VMAXPS       allc1a00000<>+0(SB), Z2, Z2
+	VMINPS       all41a00000<>+0(SB), Z2, Z2
 	VMOVUPS      all4b40007f<>+0(SB), Z3
 	VFMADD231PS  all3fb8aa3b<>+0(SB), Z2, Z3
 	VSUBPS       all4b40007f<>+0(SB), Z3, Z4
@@ -1410,46 +1405,38 @@ exp:
 	VFMADD213PS  all3f800000<>+0(SB), Z2, Z4
 	VFMADD213PS  all3f800000<>+0(SB), Z2, Z4
 	VMULPS       Z3, Z4, Z2
-	VADDPS       Z2, Z1, Z1
-	VMOVUPS      Z2, (BX)
-	ADDQ         CX, BX
+	VADDPS       Z1, Z2, Z2
+	VDIVPS       Z2, Z1, Z2
+	VMOVUPS      Z2, (AX)(DI*1)
+	ADDQ         $0x00000040, DI
+	SUBQ         $0x00000010, R8
+	JG           vector
+	ADDQ         BX, CX
+	ADDQ         BX, AX
 	SUBQ         $0x00000001, SI
-	JG           exp
-	MOVQ         AX, BX
-	MOVQ         rows+24(FP), SI
-
-share:
-	VMOVUPS (BX), Z0
-	VDIVPS  Z1, Z0, Z0
-	VMOVUPS Z0, (BX)
-	ADDQ    CX, BX
-	SUBQ    $0x00000001, SI
-	JG      share
-	ADDQ    $0x00000040, AX
-	SUBQ    $0x00000010, DX
-	JG      strip
+	JG           row
 	VZEROUPPER
 	RET
 
-DATA allff7fffff<>+0(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+8(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+16(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+24(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+32(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+40(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+48(SB)/8, $0xff7fffffff7fffff
-DATA allff7fffff<>+56(SB)/8, $0xff7fffffff7fffff
-GLOBL allff7fffff<>(SB), RODATA|NOPTR, $64
+DATA allc1a00000<>+0(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+8(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+16(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+24(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+32(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+40(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+48(SB)/8, $0xc1a00000c1a00000
+DATA allc1a00000<>+56(SB)/8, $0xc1a00000c1a00000
+GLOBL allc1a00000<>(SB), RODATA|NOPTR, $64
 
-DATA allc2700000<>+0(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+8(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+16(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+24(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+32(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+40(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+48(SB)/8, $0xc2700000c2700000
-DATA allc2700000<>+56(SB)/8, $0xc2700000c2700000
-GLOBL allc2700000<>(SB), RODATA|NOPTR, $64
+DATA all41a00000<>+0(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+8(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+16(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+24(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+32(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+40(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+48(SB)/8, $0x41a0000041a00000
+DATA all41a00000<>+56(SB)/8, $0x41a0000041a00000
+GLOBL all41a00000<>(SB), RODATA|NOPTR, $64
 
 DATA all4b40007f<>+0(SB)/8, $0x4b40007f4b40007f
 DATA all4b40007f<>+8(SB)/8, $0x4b40007f4b40007f
@@ -1541,6 +1528,88 @@ DATA all3f000000<>+48(SB)/8, $0x3f0000003f000000
 DATA all3f000000<>+56(SB)/8, $0x3f0000003f000000
 GLOBL all3f000000<>(SB), RODATA|NOPTR, $64
 
+// func softmaxAVX512(x []float32, rows int, cols int, stride int)
+// Requires: AVX, AVX512F
+TEXT ·softmaxAVX512(SB), NOSPLIT, $0-48
+	MOVQ x_base+0(FP), AX
+	MOVQ stride+40(FP), CX
+	SHLQ $0x02, CX
+	MOVQ cols+32(FP), DX
+
+strip:
+	VMOVUPS allff7fffff<>+0(SB), Z0
+	VMOVUPS all00000000<>+0(SB), Z1
+	MOVQ    AX, BX
+	MOVQ    rows+24(FP), SI
+
+top:
+	VMAXPS (BX), Z0, Z0
+	ADDQ   CX, BX
+	SUBQ   $0x00000001, SI
+	JG     top
+	MOVQ   AX, BX
+	MOVQ   rows+24(FP), SI
+
+exp:
+	VMOVUPS      allc2700000<>+0(SB), Z2
+	VMOVUPS      (BX), Z3
+	VSUBPS       Z0, Z3, Z3
+	VMAXPS       Z3, Z2, Z2
+	VMOVUPS      all4b40007f<>+0(SB), Z3
+	VFMADD231PS  all3fb8aa3b<>+0(SB), Z2, Z3
+	VSUBPS       all4b40007f<>+0(SB), Z3, Z4
+	VPSLLD       $0x17, Z3, Z3
+	VFNMADD231PS all3f317218<>+0(SB), Z4, Z2
+	VFNMADD231PS allb102e308<>+0(SB), Z4, Z2
+	VMOVUPS      all3ab60b61<>+0(SB), Z4
+	VFMADD213PS  all3c088889<>+0(SB), Z2, Z4
+	VFMADD213PS  all3d2aaaab<>+0(SB), Z2, Z4
+	VFMADD213PS  all3e2aaaab<>+0(SB), Z2, Z4
+	VFMADD213PS  all3f000000<>+0(SB), Z2, Z4
+	VFMADD213PS  all3f800000<>+0(SB), Z2, Z4
+	VFMADD213PS  all3f800000<>+0(SB), Z2, Z4
+	VMULPS       Z3, Z4, Z2
+	VADDPS       Z2, Z1, Z1
+	VMOVUPS      Z2, (BX)
+	ADDQ         CX, BX
+	SUBQ         $0x00000001, SI
+	JG           exp
+	MOVQ         AX, BX
+	MOVQ         rows+24(FP), SI
+
+share:
+	VMOVUPS (BX), Z0
+	VDIVPS  Z1, Z0, Z0
+	VMOVUPS Z0, (BX)
+	ADDQ    CX, BX
+	SUBQ    $0x00000001, SI
+	JG      share
+	ADDQ    $0x00000040, AX
+	SUBQ    $0x00000010, DX
+	JG      strip
+	VZEROUPPER
+	RET
+
+DATA allff7fffff<>+0(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+8(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+16(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+24(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+32(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+40(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+48(SB)/8, $0xff7fffffff7fffff
+DATA allff7fffff<>+56(SB)/8, $0xff7fffffff7fffff
+GLOBL allff7fffff<>(SB), RODATA|NOPTR, $64
+
+DATA allc2700000<>+0(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+8(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+16(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+24(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+32(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+40(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+48(SB)/8, $0xc2700000c2700000
+DATA allc2700000<>+56(SB)/8, $0xc2700000c2700000
+GLOBL allc2700000<>(SB), RODATA|NOPTR, $64
+
 // func reluGradientAVX512(dy []float32, y []float32)
 // Requires: AVX, AVX512F
 TEXT ·reluGradientAVX512(SB), NOSPLIT, $0-48
@@ -1584,6 +1653,30 @@ vector:
 	SUBQ        $0x00000010, BX
 	CMPQ        BX, $0x00000000
 	JG          vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX512(y []float32, a []float32, b []float32)
+// Requires: AVX, AVX512F
+TEXT ·multiplyAVX512(SB), NOSPLIT, $0-72
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	XORQ BX, BX
+	MOVQ y_len+8(FP), SI
+	CMPQ SI, $0x00000000
+	JLE  vector_done
+
+vector:
+	VMOVUPS (CX)(BX*1), Z0
+	VMULPS  (DX)(BX*1), Z0, Z0
+	VMOVUPS Z0, (AX)(BX*1)
+	ADDQ    $0x00000040, BX
+	SUBQ    $0x00000010, SI
+	CMPQ    SI, $0x00000000
+	JG      vector
 
 vector_done:
 	VZEROUPPER
@@ -2643,6 +2736,55 @@ vector_done:
 	VZEROUPPER
 	RET
 
+// func sigmoidAVX2(y []float32, x []float32, center []float32, rows int, stride int, gain float32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·sigmoidAVX2(SB), NOSPLIT, $0-92
+	MOVQ         y_base+0(FP), AX
+	MOVQ         x_base+24(FP), CX
+	MOVQ         center_base+48(FP), DX
+	MOVQ         stride+80(FP), BX
+	SHLQ         $0x02, BX
+	VBROADCASTSS gain+88(FP), Y0
+	VMOVUPS      all3f800000<>+0(SB), Y1
+	MOVQ         rows+72(FP), SI
+
+row:
+	XORQ DI, DI
+	MOVQ stride+80(FP), R8
+
+vector:
+	VMOVUPS      (DX)(DI*1), Y2
+	VSUBPS       (CX)(DI*1), Y2, Y2
+	VMULPS       Y0, Y2, Y2
+	VMAXPS       allc1a00000<>+0(SB), Y2, Y2
+	VMINPS       all41a00000<>+0(SB), Y2, Y2
+	VMOVUPS      all4b40007f<>+0(SB), Y3
+	VFMADD231PS  all3fb8aa3b<>+0(SB), Y2, Y3
+	VSUBPS       all4b40007f<>+0(SB), Y3, Y4
+	VPSLLD       $0x17, Y3, Y3
+	VFNMADD231PS all3f317218<>+0(SB), Y4, Y2
+	VFNMADD231PS allb102e308<>+0(SB), Y4, Y2
+	VMOVUPS      all3ab60b61<>+0(SB), Y4
+	VFMADD213PS  all3c088889<>+0(SB), Y2, Y4
+	VFMADD213PS  all3d2aaaab<>+0(SB), Y2, Y4
+	VFMADD213PS  all3e2aaaab<>+0(SB), Y2, Y4
+	VFMADD213PS  all3f000000<>+0(SB), Y2, Y4
+	VFMADD213PS  all3f800000<>+0(SB), Y2, Y4
+	VFMADD213PS  all3f800000<>+0(SB), Y2, Y4
+	VMULPS       Y3, Y4, Y2
+	VADDPS       Y1, Y2, Y2
+	VDIVPS       Y2, Y1, Y2
+	VMOVUPS      Y2, (AX)(DI*1)
+	ADDQ         $0x00000020, DI
+	SUBQ         $0x00000008, R8
+	JG           vector
+	ADDQ         BX, CX
+	ADDQ         BX, AX
+	SUBQ         $0x00000001, SI
+	JG           row
+	VZEROUPPER
+	RET
+
 // func softmaxAVX2(x []float32, rows int, cols int, stride int)
 // Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-48
@@ -2748,6 +2890,30 @@ vector:
 	SUBQ        $0x00000008, BX
 	CMPQ        BX, $0x00000000
 	JG          vector
+
+vector_done:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(y []float32, a []float32, b []float32)
+// Requires: AVX
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+	MOVQ y_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	XORQ BX, BX
+	MOVQ y_len+8(FP), SI
+	CMPQ SI, $0x00000000
+	JLE  vector_done
+
+vector:
+	VMOVUPS (CX)(BX*1), Y0
+	VMULPS  (DX)(BX*1), Y0, Y0
+	VMOVUPS Y0, (AX)(BX*1)
+	ADDQ    $0x00000020, BX
+	SUBQ    $0x00000008, SI
+	CMPQ    SI, $0x00000000
+	JG      vector
 
 vector_done:
 	VZEROUPPER

@@ -2,7 +2,7 @@ package kernel
 
 import "math"
 
-var plain = set{"go", mulGo, squashGo, softmaxGo, reluGradientGo, addScaledGo, blendGo, adamWGo, copyStridedGo}
+var plain = set{"go", mulGo, squashGo, sigmoidGo, softmaxGo, reluGradientGo, addScaledGo, multiplyGo, blendGo, adamWGo, copyStridedGo}
 
 // mulGo sets c = a·b + bias, where c is m by n and b is k by n, both with rows
 // stride apart. Element (i, p) of a is at i·aRow + p·aCol. Bias may be nil.
@@ -45,6 +45,18 @@ func squashGo(y, x, center, scale, missing []float32, rows, cols, stride int) {
 	}
 }
 
+func sigmoidGo(y, x, center []float32, rows, stride int, gain float32) {
+	for i := range rows {
+		for j, value := range x[i*stride:][:stride] {
+			z := gain * (value - center[j])
+			if !(z < 20) {
+				z = 20
+			}
+			y[i*stride+j] = 1 / (1 + float32(math.Exp(float64(-max(z, -20)))))
+		}
+	}
+}
+
 func softmaxGo(x []float32, rows, cols, stride int) {
 	end := rows * stride
 	for j := range cols {
@@ -73,6 +85,12 @@ func reluGradientGo(dy, y []float32) {
 func addScaledGo(y, x []float32, alpha float32) {
 	for i, value := range x[:len(y)] {
 		y[i] += alpha * value
+	}
+}
+
+func multiplyGo(y, a, b []float32) {
+	for i := range y {
+		y[i] = a[i] * b[i]
 	}
 }
 

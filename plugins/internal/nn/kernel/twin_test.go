@@ -151,6 +151,19 @@ func TestKernelsMatchTheirTwins(t *testing.T) {
 			Squash(y, raw, a.matrix(1, y.Cols()), a.matrix(1, y.Cols()), a.matrix(1, y.Cols()))
 			return y.Floats()
 		},
+		"Sigmoid": func(a *arena, y Matrix) []float32 {
+			x := a.matrix(y.Rows(), y.Cols())
+			extremes := []float32{nan, math.MaxFloat32, -math.MaxFloat32, 30}
+			for i := 0; i < len(x.data); i += 5 {
+				x.data[i] = extremes[i%len(extremes)]
+			}
+			Sigmoid(y, x, a.matrix(1, y.Cols()), -3)
+			return y.Floats()
+		},
+		"Multiply": func(a *arena, y Matrix) []float32 {
+			Multiply(y, y, a.matrix(y.Rows(), y.Cols()))
+			return y.Floats()
+		},
 		"SoftmaxColumns": func(_ *arena, x Matrix) []float32 {
 			AddScaled(x, x, 7)
 			SoftmaxColumns(x)

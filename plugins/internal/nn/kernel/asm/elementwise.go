@@ -35,6 +35,13 @@ func (s set) addScaled() {
 	s.end()
 }
 
+func (s set) multiply() {
+	s.function("multiply", "y, a, b []float32")
+	y, a, b := base("y"), base("a"), base("b")
+	s.eachVector("y", func(i reg.Register) { VMOVUPS(s.do(VMULPS, s.load(at(a, i)), at(b, i)), at(y, i)) })
+	s.end()
+}
+
 const tiny = 0x1p-60
 
 func (s set) flush(x Op) Op {

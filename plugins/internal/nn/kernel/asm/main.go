@@ -13,9 +13,11 @@ func main() {
 	} {
 		s.mul()
 		s.squash()
+		s.sigmoid()
 		s.softmax()
 		s.reluGradient()
 		s.addScaled()
+		s.multiply()
 		s.blend()
 		s.adamW()
 	}
