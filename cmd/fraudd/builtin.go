@@ -9,6 +9,7 @@ import (
 	"github.com/fraudd/fraudd/plugins/isoforest"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/resample"
+	"github.com/fraudd/fraudd/plugins/rulelearner"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -17,9 +18,11 @@ import (
 const builtinCommand = "serve-plugin"
 
 var builtins = map[string]func(){
-	gullnet.Name:   func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
-	isoforest.Name: func() { sdk.Serve(isoforest.Name, isoforest.Version, isoforest.New()) },
-	kestrel.Name:   func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
+	gullnet.Name:        func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
+	isoforest.Name:      func() { sdk.Serve(isoforest.Name, isoforest.Version, isoforest.New()) },
+	kestrel.Name:        func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
+	rulelearner.Name:    func() { sdk.Serve(rulelearner.Name, rulelearner.Version, rulelearner.New()) },
+	rulelearner.MLPName: func() { sdk.Serve(rulelearner.MLPName, rulelearner.Version, rulelearner.NewMLP()) },
 }
 
 // defaultScorers stand in when a config declares none.

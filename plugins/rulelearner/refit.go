@@ -1,0 +1,173 @@
+package rulelearner
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
+
+// refit makes crisp rules of drafts, the most confident first. Each in turn is pruned
+// and has its cuts moved to suit the others, until none gains. No rule gets a condition
+// that its draft lacks.
+func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fraud.Rule, error) {
+	const mostRounds = 4
+	rules := make([]fraud.Rule, len(drafts))
+	beta := logic.Beta
+	for round, changed := 0, true; changed && round < mostRounds; round++ {
+		changed = round == 0
+		if logic.Beta = beta; round == 0 {
+			logic.Beta *= 0.5
+		}
+		for r, d := range drafts {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			s := newSearch(e, slices.Delete(slices.Clone(rules), r, r+1), logic)
+			if when := s.best(d, rules[r].When); !slices.Equal(when, rules[r].When) {
+				rules[r].When, changed = when, true
+			}
+		}
+	}
+	rules = slices.DeleteFunc(rules, func(r fraud.Rule) bool { return len(r.When) == 0 })
+	for r, rule := range rules {
+		won := newSearch(e, nil, logic).won(rule.When)
+		// Half a row of each kind keeps a rule that never erred short of certainty.
+		rules[r].Confidence = float32((won.caught + 0.5) / (won.caught + won.alarms + 1))
+	}
+	slices.SortStableFunc(rules, func(a, b fraud.Rule) int { return cmp.Compare(b.Confidence, a.Confidence) })
+	return rules, nil
+}
+
+// search looks for the one rule that adds most to some others.
+type search struct {
+	*evidence
+	Logic
+	// taken is the rows on which the others fire, and banked is their stake.
+	taken  []bool
+	banked stake
+	// unmet has a bit for each condition of the rule in hand that a row fails.
+	unmet []uint16
+}
+
+func newSearch(e *evidence, others []fraud.Rule, logic Logic) *search {
+	s := &search{evidence: e, Logic: logic, taken: make([]bool, e.rows.N), unmet: make([]uint16, e.rows.N)}
+	for i := range s.taken {
+		s.taken[i] = slices.ContainsFunc(others, func(r fraud.Rule) bool { return len(r.When) > 0 && r.Fires(e.rows.Row(i)) })
+		if s.taken[i] {
+			s.banked = s.banked.plus(e.stakes[i])
+		}
+	}
+	return s
+}
+
+// worth judges all the rules, if the one in hand wins so much more. It is Fβ corrected
+// for chance, (F − F₀)/(1 − F₀), where F₀ is that of flagging as many rows at random.
+// Where fraud is rare that is Fβ, and where it is common, flagging every row is worth 0.
+func (s *search) worth(won stake) float64 {
+	all := s.banked.plus(won)
+	frauds, flagged, b2 := s.total.caught, all.caught+all.alarms, s.Beta*s.Beta
+	byChance := flagged * frauds / (frauds + s.total.alarms)
+	return (all.caught - byChance) / ((b2*frauds+flagged)/(1+b2) - byChance)
+}
+
+// won returns the stake of the rows that a rule adds. One with no conditions adds none.
+func (s *search) won(when []fraud.Condition) (won stake) {
+	for i, taken := range s.taken {
+		if len(when) > 0 && !taken && (fraud.Rule{When: when}).Fires(s.rows.Row(i)) {
+			won = won.plus(s.stakes[i])
+		}
+	}
+	return won
+}
+
+// best takes conditions from a draft one by one, always the one that is missed least, and
+// returns the best rule on the way, or the present one, or none.
+func (s *search) best(d draft, present []fraud.Condition) []fraud.Condition {
+	// A condition has to earn more than a cut can gain by chance.
+	price := max(0.003, 1/s.frauds)
+	var best []fraud.Condition
+	highest := s.worth(stake{})
+	consider := func(when []fraud.Condition, worth float64) {
+		if net := worth - price*float64(len(when)); net > highest && len(when) <= s.MaxConditions {
+			best, highest = when, net
+		}
+	}
+	consider(present, s.worth(s.won(present)))
+
+	when := slices.Clone(d)
+	consider(when, s.polish(when))
+	for len(when) > 1 {
+		var shorter draft
+		most := math.Inf(-1)
+		for k := range slices.Backward(when) {
+			without := slices.Delete(slices.Clone(when), k, k+1)
+			if worth := s.polish(without); worth > most {
+				shorter, most = without, worth
+			}
+		}
+		when = shorter
+		consider(when, most)
+	}
+	return best
+}
+
+// polish moves each cut to its best place with the others held, and returns the rule's worth.
+func (s *search) polish(when []fraud.Condition) (worth float64) {
+	const passes = 2
+	for i, taken := range s.taken {
+		if s.unmet[i] = 0; taken {
+			s.unmet[i] = 1 << mostDrafted
+		}
+	}
+	for k, c := range when {
+		s.mark(k, c)
+	}
+	for range passes {
+		for k := range slices.Backward(when) {
+			when[k].Cut = s.bestCut(k, when[k])
+			s.mark(k, when[k])
+		}
+	}
+	return s.worth(s.won(when))
+}
+
+func (s *search) mark(k int, c fraud.Condition) {
+	for i := range s.unmet {
+		s.unmet[i] |= 1 << k
+	}
+	for _, e := range s.column(c.Column) {
+		if c.Holds(e.value) {
+			s.unmet[e.row] &^= 1 << k
+		}
+	}
+}
+
+// bestCut tries every cut for condition k, from the strictest on.
+func (s *search) bestCut(k int, c fraud.Condition) float32 {
+	entries := s.column(c.Column)
+	var won stake
+	var inside, outside, previous float32
+	highest := math.Inf(-1)
+	for i := range entries {
+		e := entries[i]
+		if c.Above {
+			e = entries[len(entries)-1-i]
+		}
+		if s.unmet[e.row]&^(1<<k) != 0 && i < len(entries)-1 {
+			continue
+		}
+		if won != (stake{}) && e.value != previous {
+			if worth := s.worth(won); worth > highest {
+				highest, inside, outside = worth, previous, e.value
+			}
+		}
+		won, previous = won.plus(s.stakes[e.row]), e.value
+	}
+	if math.IsInf(highest, -1) {
+		return c.Cut
+	}
+	return s.between(c, min(inside, outside), max(inside, outside))
+}
