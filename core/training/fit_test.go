@@ -37,7 +37,7 @@ func TestNeitherCoresNorColumnOrderChangeTheModel(t *testing.T) {
 	one := fit(t, data, defaults)
 	runtime.GOMAXPROCS(8)
 	slices.Reverse(data.Table.Columns)
-	if diff := cmp.Diff(one, fit(t, data, defaults, cmp.AllowUnexported(training.Outcome{}))); diff != "" {
+	if diff := cmp.Diff(one, fit(t, data, defaults), cmp.AllowUnexported(training.Outcome{})); diff != "" {
 		t.Error(diff)
 	}
 }
