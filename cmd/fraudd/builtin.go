@@ -10,6 +10,7 @@ import (
 	"github.com/fraudd/fraudd/plugins/kestrel"
 	"github.com/fraudd/fraudd/plugins/resample"
 	"github.com/fraudd/fraudd/plugins/sdk"
+	"github.com/fraudd/fraudd/plugins/trees"
 )
 
 // builtinCommand is the hidden subcommand under which fraudd runs itself as one of
@@ -20,6 +21,7 @@ var builtins = map[string]func(){
 	gullnet.Name:   func() { sdk.Serve(gullnet.Name, gullnet.Version, gullnet.New()) },
 	isoforest.Name: func() { sdk.Serve(isoforest.Name, isoforest.Version, isoforest.New()) },
 	kestrel.Name:   func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
+	trees.Name:     func() { sdk.Serve(trees.Name, trees.Version, trees.New()) },
 }
 
 // defaultScorers stand in when a config declares none.
