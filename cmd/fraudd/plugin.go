@@ -26,7 +26,7 @@ func builtinNames() []string {
 	return slices.Concat(slices.Sorted(maps.Keys(builtins)), slices.Sorted(maps.Keys(builtinAugmenters)))
 }
 
-func (a *app) declared(plugin string) (config.Plugin, bool) {
+func (a *app) pluginBlock(plugin string) (config.Plugin, bool) {
 	i := slices.IndexFunc(a.Plugins, func(p config.Plugin) bool { return p.Name == plugin })
 	if i < 0 {
 		return config.Plugin{}, false
@@ -53,7 +53,7 @@ func (a *app) uses() []use {
 
 // program returns how to run a declared or built-in plugin, from any parent process.
 func (a *app) program(plugin string) (config.Plugin, error) {
-	if p, ok := a.declared(plugin); ok {
+	if p, ok := a.pluginBlock(plugin); ok {
 		return p, nil
 	}
 	self, err := os.Executable()

@@ -124,6 +124,7 @@ func verifyFindsItsSubject(t *testing.T, dir string) {
 		{"near -c verify.hcl --set neighbors=3", false, []string{`did you mean "neighbours"?`}},
 		{"--set region=south -- ./flawed needy", true, nil},
 		{"isoforest --set trees=20", true, []string{"ok    learns with no labels"}},
+		{"ensemble --set blend=mean", true, []string{"ok    without training, scores each row by itself", "0 warned"}},
 		{"smote --set smote.neighbours=3", true, []string{"ok    takes all its chance from the seed"}},
 		{"-c pinned.hcl", false, []string{"not the pinned"}},
 		{"-c verify.hcl --set region=x", false, []string{"name one of north, importer, spare"}},
@@ -138,7 +139,7 @@ func verifyFindsItsSubject(t *testing.T, dir string) {
 }
 
 func listShowsEveryPlugin(t *testing.T, dir string) {
-	expect(t, dir, true, []string{"plugin", "list"}, "(built in)\n  abilities  score, train, unsupervised\n", "neighbours = 5")
+	expect(t, dir, true, []string{"plugin", "list"}, "(built in)\n  abilities  score, train, unsupervised\n", "neighbours = 5", `prefilters = ["kestrel"]`)
 
 	write(t, dir, "list.hcl", `
 		plugin "dead" { command = ["./flawed", "dead"] }
@@ -155,7 +156,7 @@ func listShowsEveryPlugin(t *testing.T, dir string) {
 		policy { scorer = "limit" }`)
 	expect(t, dir, false, []string{"plugin", "list", "-c", "list.hcl"},
 		"limit 0.1.0\n  abilities  score\n  inputs     amount\n  settings   max = 500\n",
-		"inputs     a, b\n", `those of "north"`, "dead\n  error      ", "no licence key", "broken: dead;")
+		"inputs     a, b\n", "region = \"north\"\n  if unset   set a region\n", "dead\n  error      ", "no licence key", "broken: dead;")
 
 	cmd := exec.CommandContext(t.Context(), "fraudd", "plugin", "list", "-c", filepath.Join(dir, "list.hcl"), "--json")
 	out, _ := cmd.Output() // it fails, as above

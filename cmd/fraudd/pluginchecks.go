@@ -12,7 +12,6 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/fraudd/fraudd/adapters/config"
-	"github.com/fraudd/fraudd/adapters/modelfile"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
@@ -70,11 +69,10 @@ func (s *subject) contractChecks() []porttest.Check {
 	if s.info.Augments {
 		roles.Augmenter = plugin
 	}
-	foreign := s.use.Model != "" && filepath.Ext(s.use.Model) != modelfile.Extension
 	switch {
 	case scoresUntrained(s.info):
 		roles.Start = plugin.Start
-	case s.info.Imports && (foreign || !s.info.Trains):
+	case isForeign(s.use, s.info) || s.info.Imports && !s.info.Trains:
 		roles.Start = s.loadForeign
 	}
 	return roles.Checks()

@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
 )
@@ -62,9 +63,10 @@ type listing struct {
 	Inputs     []string                   `json:"inputs,omitempty"`
 	TextInputs []string                   `json:"text_inputs,omitempty"`
 	Settings   map[string]json.RawMessage `json:"settings,omitzero"`
-	// SettingsOf names the block whose settings stand in, if the plugin refuses to run on its defaults.
-	SettingsOf string `json:"settings_of,omitempty"`
-	Error      string `json:"error,omitempty"`
+	// Needs is the plugin's objection to its bare defaults. Settings are then those of its
+	// first block, or for a built-in, those of the default chain.
+	Needs string `json:"needs,omitempty"`
+	Error string `json:"error,omitempty"`
 
 	learnsInputs bool
 }
@@ -72,7 +74,7 @@ type listing struct {
 func (a *app) listPlugins() pluginList {
 	var list pluginList
 	for _, name := range builtinNames() {
-		if _, replaced := a.declared(name); !replaced {
+		if _, replaced := a.pluginBlock(name); !replaced {
 			list.Plugins = append(list.Plugins, listing{Name: name, Builtin: true})
 		}
 	}
@@ -95,16 +97,27 @@ func (a *app) listPlugins() pluginList {
 
 func (a *app) describe(ctx context.Context, l *listing) error {
 	err := a.describeWith(ctx, l, nil)
-	if _, refused := errors.AsType[fraud.SettingErrors](err); !refused {
+	objections, refused := errors.AsType[fraud.SettingErrors](err)
+	if !refused {
 		return err
 	}
-	for _, u := range a.uses() {
-		if u.Plugin == l.Name && u.Settings != nil {
-			l.SettingsOf = u.Name
+	l.Needs = objections.Error()
+	uses := a.uses()
+	if l.Builtin {
+		defaults, err := config.Load(config.Sources{
+			Builtins: builtinNames(), DefaultScorers: defaultScorers, DefaultSettings: defaultSettings,
+		})
+		if err != nil {
+			return err
+		}
+		uses = (&app{Config: defaults}).uses()
+	}
+	for _, u := range uses {
+		if u.Plugin == l.Name {
 			return a.describeWith(ctx, l, u.Settings)
 		}
 	}
-	return fmt.Errorf("it needs settings, and no block gives it any: %w", err)
+	return nil
 }
 
 func (a *app) describeWith(ctx context.Context, l *listing, settings []byte) error {
@@ -185,13 +198,11 @@ func (l listing) text() string {
 	row("inputs", strings.Join(l.Inputs, ", "))
 	row("texts", strings.Join(l.TextInputs, ", "))
 	var settings []string
-	if l.SettingsOf != "" && l.Settings != nil {
-		settings = append(settings, fmt.Sprintf("(those of %q, since it refuses its defaults)", l.SettingsOf))
-	}
 	for _, key := range slices.Sorted(maps.Keys(l.Settings)) {
 		settings = append(settings, fmt.Sprintf("%s = %s", key, l.Settings[key]))
 	}
 	row("settings", settings...)
+	row("if unset", strings.Split(l.Needs, "\n")...)
 	row("error", strings.Split(l.Error, "\n")...)
 	return text.String()
 }
