@@ -19,6 +19,9 @@ type watchlist struct {
 	Large float64 `json:"large"`
 }
 
+// A slip in a method's signature would otherwise only lose the ability.
+var _ sdk.Explainer = (*watchlist)(nil)
+
 func (w *watchlist) Validate() (problems sdk.SettingErrors) {
 	if w.Large <= 0 {
 		problems = append(problems, sdk.SettingError{Path: "large", Message: `setting "large" must be above 0`})

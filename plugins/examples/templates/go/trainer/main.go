@@ -20,6 +20,9 @@ type bayes struct {
 	curves []float32
 }
 
+// A slip in a method's signature would otherwise only lose the ability.
+var _ sdk.Trainer = (*bayes)(nil)
+
 func (b *bayes) Validate() sdk.SettingErrors {
 	if b.Smoothing <= 0 {
 		return sdk.SettingErrors{{Path: "smoothing", Message: `setting "smoothing" must be above 0`}}
