@@ -109,7 +109,7 @@ func trained(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	write(t, dir, "cards.csv", cards(1500, 1))
-	fraudd(t, dir, "train", "cards.csv", "--out", "m", "--set", "epochs=20")
+	fraudd(t, dir, "train", "cards.csv", "--plugin", "kestrel", "--out", "m", "--set", "epochs=20")
 	return dir
 }
 

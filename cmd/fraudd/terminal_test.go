@@ -17,7 +17,7 @@ func TestCtrlCDuringTrainingLeavesTheOldModel(t *testing.T) {
 	dir := trained(t)
 	before := fraudd(t, dir, "score", "cards.csv", "-c", "m/fraudd.hcl")
 	for _, out := range []string{"m", "new"} {
-		cmd := exec.CommandContext(t.Context(), "fraudd", "train", "cards.csv", "--out", out, "--force", "--set", "epochs=1000000")
+		cmd := exec.CommandContext(t.Context(), "fraudd", "train", "cards.csv", "--plugin", "kestrel", "--out", out, "--force", "--set", "epochs=1000000")
 		cmd.Dir = dir
 		terminal := must(pty.Start(cmd))
 		defer terminal.Close()
