@@ -75,18 +75,27 @@ func (f *Frauds) Len() int { return len(f.rows) }
 
 // Imitate returns count new rows, in which every column keeps its kind.
 func (f *Frauds) Imitate(ctx context.Context, augmenter ports.Augmenter, count int, seed uint64, report func(fraud.Progress)) (*fraud.Table, error) {
-	codec := synth.Learn(f.columns, f.rows)
-	switch width := len(codec.Names()); {
-	case width == 0:
-		return nil, errors.New("the frauds are all the same, so there is nothing to imitate; add frauds or columns that differ")
-	case count > mostNumbers/width:
-		return nil, fmt.Errorf("%d rows of %d numbers are too many to hold; ask for at most %d", count, width, mostNumbers/width)
+	codec, order, err := f.order(count, seed)
+	if err != nil {
+		return nil, err
 	}
-	made, err := augmenter.Augment(ctx, fraud.Order{Columns: codec.Names(), Frauds: codec.Encode(f.columns, f.rows), Count: count, Seed: seed}, report)
+	made, err := augmenter.Augment(ctx, order, report)
 	if err != nil {
 		return nil, err
 	}
 	return codec.Decode(made), nil
+}
+
+// order returns what an augmenter is given, and the codec that reads its answer.
+func (f *Frauds) order(count int, seed uint64) (*synth.Codec, fraud.Order, error) {
+	codec := synth.Learn(f.columns, f.rows)
+	switch width := len(codec.Names()); {
+	case width == 0:
+		return nil, fraud.Order{}, errors.New("the frauds are all the same, so there is nothing to imitate; add frauds or columns that differ")
+	case count > mostNumbers/width:
+		return nil, fraud.Order{}, fmt.Errorf("%d rows of %d numbers are too many to hold; ask for at most %d", count, width, mostNumbers/width)
+	}
+	return codec, fraud.Order{Columns: codec.Names(), Frauds: codec.Encode(f.columns, f.rows), Count: count, Seed: seed}, nil
 }
 
 // Trial is how an augmenter did when some of the frauds were kept from it.

@@ -16,6 +16,8 @@ type Report struct {
 	Rows int `json:"rows"`
 	*Detection
 	*Classification
+	// Curves are for drawing: those of fraud, or of each of a plain classifier's Classes.
+	Curves []Curves `json:"-"`
 }
 
 // Detection is how well fraud was told from the rest. Each legitimate row counts
@@ -82,7 +84,7 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 		return nil, fmt.Errorf("%w: all %d rows to evaluate are %q", errOneClass, report.Rows, s.classes[only])
 	}
 	if thresholds == nil {
-		report.Classification = s.classification(counts)
+		report.Classification, report.Curves = s.classification(counts)
 		return report, nil
 	}
 	last := len(counts) - 1
@@ -108,17 +110,18 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 			ReviewRate: held.Flagged() - stopped.Flagged(), RecallWithReview: held.Recall(),
 		})
 	}
-	report.Detection = d
+	report.Detection, report.Curves = d, []Curves{s.fraudCurves(ranking, thresholds[policy.Standard])}
 	return report, nil
 }
 
-func (s scored) classification(counts []int) *Classification {
+func (s scored) classification(counts []int) (*Classification, []Curves) {
 	rows := float64(len(s.labels))
 	c := &Classification{AlwaysCommonest: float64(slices.Max(counts)) / rows}
 	called := make([]int, len(s.labels))
 	for i := range called {
 		called[i] = policy.Likeliest(s.scores.Row(i))
 	}
+	var curves []Curves
 	for class, n := range counts {
 		if n == 0 {
 			continue
@@ -132,6 +135,7 @@ func (s scored) classification(counts []int) *Classification {
 		c.Classes = append(c.Classes, ClassReport{
 			Class: s.classes[class], Rows: n, PRAUC: ranking.PRAUC(), Hits: hitsOf(confusion), ROCAUC: ranking.ROCAUC(),
 		})
+		curves = append(curves, s.classCurves(ranking, class))
 	}
-	return c
+	return c, curves
 }

@@ -1,0 +1,54 @@
+package training
+
+import (
+	"github.com/fraudd/fraudd/core/metric"
+	"github.com/fraudd/fraudd/core/policy"
+)
+
+// Curves are how well the probability of one class sets its rows apart.
+type Curves struct {
+	Class string
+	// PR and ROC are weighted as the figures are.
+	PR, ROC []metric.Point
+	// Scores holds the log-odds of that probability, for each of Groups.
+	Scores metric.Histogram
+	Groups []string
+}
+
+// fraudCurves groups the scores by class, over a span that holds the thresholds.
+func (s scored) fraudCurves(ranking metric.Ranking, t policy.Thresholds) Curves {
+	scores := s.logOdds(len(s.classes)-1, len(s.classes), func(label int) int { return label })
+	histogram := metric.NewHistogram(scores, 0, float32(LogOdds(t.Review)), float32(LogOdds(t.Fraudulent)))
+	return Curves{Class: s.classes[len(s.classes)-1], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(), Scores: histogram, Groups: s.classes}
+}
+
+// classCurves sets one class of a plain classifier against the rest.
+func (s scored) classCurves(ranking metric.Ranking, class int) Curves {
+	scores := s.logOdds(class, 2, func(label int) int {
+		if label == class {
+			return 1
+		}
+		return 0
+	})
+	return Curves{
+		Class: s.classes[class], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(),
+		Scores: metric.NewHistogram(scores, 0), Groups: []string{"other classes", "this class"},
+	}
+}
+
+// logOdds sorts the rows' log-odds of a class into n groups.
+func (s scored) logOdds(class, n int, groupOf func(label int) int) [][]float32 {
+	groups := make([][]float32, n)
+	for i, label := range s.labels {
+		g := groupOf(int(label))
+		groups[g] = append(groups[g], float32(LogOdds(s.scores.Row(i)[class])))
+	}
+	return groups
+}
+
+// LogOdds places a probability among the scores of [Curves]. Float32 cannot tell 1
+// from 0.9999999, so both ends stop short of that.
+func LogOdds(p float32) float64 {
+	const least = 1e-6
+	return metric.Logit(max(p, least), max(1-p, least))
+}
