@@ -1,12 +1,14 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/fraud"
@@ -32,11 +34,15 @@ func newAugment() *cobra.Command {
 	seed := flags.Uint64("seed", 1, "the `N` that decides all chance")
 	flags.StringVar(&s.Augmenter.Value, "with", "", "gan, smote, random, or the `NAME` of an augmenter of the config (default: its only one, or else gan)")
 	flags.StringArrayVar(&s.Set, "set", nil, "change a setting of the augmenter: `KEY=VALUE`")
+	page := newReportFlag(flags)
 	cmd.RunE = s.runs(func(a *app, args []string) error {
 		if err := checkNewRows("--rows", *rows); err != nil {
 			return err
 		}
-		return a.augment(args[0], *rows, *seed)
+		if err := page.check(args[0], s.File); err != nil {
+			return err
+		}
+		return a.augment(args[0], *rows, *seed, page)
 	})
 	return cmd
 }
@@ -48,7 +54,7 @@ func checkNewRows(flag string, n int) error {
 	return nil
 }
 
-func (a *app) augment(path string, rows int, seed uint64) error {
+func (a *app) augment(path string, rows int, seed uint64, page *reportFlag) error {
 	augmenter, err := a.chosenAugmenter()
 	if err != nil {
 		return err
@@ -77,7 +83,7 @@ func (a *app) augment(path string, rows int, seed uint64) error {
 	ctx := a.cmd.Context()
 	advance, stop := a.track("augmenting")
 	defer stop()
-	made, err := frauds.Imitate(ctx, augmenter, rows, seed, func(p fraud.Progress) { advance(p.Share() / 2) })
+	made, portrait, err := frauds.Portray(ctx, augmenter, rows, seed, func(p fraud.Progress) { advance(p.Share() / 2) })
 	if err != nil {
 		return a.AugmenterProblems(a.Augmenter, err)
 	}
@@ -86,7 +92,10 @@ func (a *app) augment(path string, rows int, seed uint64) error {
 		return a.AugmenterProblems(a.Augmenter, fmt.Errorf("with some frauds held out, to measure it: %w", err))
 	}
 	stop()
-	if err := report.NewFrauds(a.cmd.OutOrStdout(), file.Columns(), made, table.Labels); err != nil {
+	saving := page.save(func() ([]byte, error) {
+		return htmlreport.Augmentation(dataName(path), htmlreport.Augmenter{Name: a.Augmenter, Rows: made.N, Portrait: portrait, Trial: trial})
+	})
+	if err := errors.Join(saving, report.NewFrauds(a.cmd.OutOrStdout(), file.Columns(), made, table.Labels)); err != nil {
 		return err
 	}
 	a.cmd.PrintErrf("%s made %d rows from %d frauds; ", a.Augmenter, made.N, frauds.Len())

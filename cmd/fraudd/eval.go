@@ -2,10 +2,12 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/adapters/report"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -27,6 +29,7 @@ func newEval() *cobra.Command {
 	period.add(flags, "evaluate")
 	flags.Float64Var(&scope.LegitWeight, "legit-weight", 0, "each legitimate row stands for `W` (default: as in training on the training data, else 1)")
 	asJSON := flags.Bool("json", false, "write JSON")
+	page := newReportFlag(flags)
 	cmd.RunE = s.runs(func(a *app, args []string) (err error) {
 		if flags.Changed("legit-weight") {
 			if err := checkLegitWeight(scope.LegitWeight); err != nil {
@@ -36,17 +39,21 @@ func newEval() *cobra.Command {
 		if scope.Period, err = period.in(a.Data.Timezone); err != nil {
 			return err
 		}
+		if err := page.check(args[0], s.File, a.policyScorer().Model); err != nil {
+			return err
+		}
 		return a.withScoredFile(args[0], func(service *scoring.Service, file *source) error {
 			verdict, err := a.evaluate(service.Scorers[0], file, scope)
 			if err != nil {
 				return err
 			}
+			saving := page.save(func() ([]byte, error) { return htmlreport.Evaluation(dataName(args[0]), a.Policy.Scorer, verdict) })
 			if !*asJSON {
-				return report.Verdict(cmd.OutOrStdout(), verdict)
+				return errors.Join(saving, report.Verdict(cmd.OutOrStdout(), verdict))
 			}
 			encoder := json.NewEncoder(cmd.OutOrStdout())
 			encoder.SetIndent("", "  ")
-			return encoder.Encode(verdict)
+			return errors.Join(saving, encoder.Encode(verdict))
 		})
 	})
 	return cmd
