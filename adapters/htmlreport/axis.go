@@ -34,11 +34,11 @@ func (a *axis) mark(value float64, label string) {
 func (t tick) FromTop() float64 { return math.Round(1000-10*t.At) / 10 }
 
 // roundStep returns the least of 1, 2 and 5 times a power of ten that divides a span
-// into at most five.
+// into at most six.
 func roundStep(span float64) float64 {
-	power := math.Pow(10, math.Floor(math.Log10(span/5)))
+	power := math.Pow(10, math.Floor(math.Log10(span/6)))
 	for _, factor := range []float64{1, 2, 5} {
-		if span <= 5*factor*power*(1+slack) {
+		if span <= 6*factor*power {
 			return factor * power
 		}
 	}

@@ -54,15 +54,17 @@ type section struct {
 type tile struct{ Name, Value, Note string }
 
 type table struct {
-	Header []string
-	Rows   []row
+	Header  []string
+	Rows    []row
+	Reading string
 }
 
 type row struct {
 	Name  string
 	Cells []string
-	// Bar, if not 0, is the percentage of a last column that is filled.
-	Bar float64
+	// Strip and Note each take a further column, if they are set.
+	Strip *chart
+	Note  string
 }
 
 func (t *table) add(name string, cells ...string) {

@@ -8,12 +8,7 @@ import (
 	"github.com/fraudd/fraudd/core/training"
 )
 
-const (
-	mostClasses = 24
-
-	prReading  = "Moving right flags more rows. The longer a curve stays near the top, the fewer of them are false alarms."
-	rocReading = "The nearer a curve comes to the top left corner, the better. The diagonal is guessing."
-)
+const mostClasses = 24
 
 // These follow the order of the modes.
 var (
@@ -99,11 +94,13 @@ func withAndWithout(with *training.Report, a *training.Augmentation) section {
 	if a == nil || a.TestWithout == nil {
 		return section{}
 	}
-	figures, pr := table{Header: []string{"Trained", "Recall", "Precision", "F1", "PR-AUC"}}, prChart()
+	figures := table{Header: []string{"Trained", "Recall", "Precision", "F1", "PR-AUC"}}
+	pr, roc := prChart(), rocChart()
 	add := func(name string, ink ink, r *training.Report) {
 		m := r.Modes[0]
 		figures.add(name, figure(m.Recall), figure(m.Precision), figure(m.F1), figure(r.PRAUC))
 		pr.line(name, ink, r.Curves[0].PR...)
+		roc.line(name, ink, r.Curves[0].ROC...)
 	}
 	add(fmt.Sprintf("with %s rows from %s", count(a.Rows), a.Augmenter), blue, with)
 	add("without", red, a.TestWithout)
@@ -112,16 +109,22 @@ func withAndWithout(with *training.Report, a *training.Augmentation) section {
 		Title:  "With and without new frauds",
 		Text:   []string{fmt.Sprintf("The scorer was trained again on the real rows alone. Both were tested on the same rows, in %s mode.", with.Modes[0].Mode)},
 		Tables: []table{figures},
-		Charts: []chart{pr},
+		Charts: []chart{pr, roc},
 	}
 }
 
 func prChart() chart {
-	return chart{Title: "Precision and recall", Reading: prReading, X: unit("recall"), Y: unit("precision")}
+	return chart{
+		Title: "Precision and recall", X: unit("recall"), Y: unit("precision"),
+		Reading: "Moving right flags more rows. The longer a curve stays near the top, the fewer of them are false alarms.",
+	}
 }
 
 func rocChart() chart {
-	c := chart{Title: "ROC", Reading: rocReading, X: unit("false positive rate"), Y: unit("recall")}
+	c := chart{
+		Title: "ROC", X: unit("false positive rate"), Y: unit("recall"),
+		Reading: "The nearer a curve comes to the top left corner, the better. The diagonal is guessing.",
+	}
 	c.line("", grey, metric.Point{}, metric.Point{X: 1, Y: 1})
 	return c
 }

@@ -13,6 +13,7 @@ const (
 	profiledRows = 4000
 	// profileTail is the share at each end that may not stretch a profile's span.
 	profileTail = 0.01
+	mostCuts    = 64
 )
 
 // Profile is how one of the layout's numbers spreads in each class, and where a model cuts it.
@@ -48,7 +49,7 @@ func (p *Plan) Profiles(o *Outcome) []Profile {
 		if len(learned[j])+len(ruled[j]) == 0 {
 			continue
 		}
-		profile := Profile{Column: column, Values: metric.NewHistogram(p.valuesOf(j, sample), profileTail, ruled[j]...), Learned: learned[j], Ruled: ruled[j]}
+		profile := Profile{Column: column, Values: metric.NewHistogram(p.valuesOf(j, sample), profileTail, ruled[j]...), Learned: metric.Thin(learned[j], mostCuts), Ruled: ruled[j]}
 		if len(ruled[j]) > 0 {
 			inRules = append(inRules, profile)
 		} else {
