@@ -15,12 +15,7 @@ const (
 )
 
 func augmented(a Augmenter) chapter {
-	learning := traces(a.Portrait.Traces)
-	for i := range learning.Charts {
-		if c := &learning.Charts[i]; c.Title == lossesTitle {
-			c.Reading = "Where two networks play against each other, their losses should level off, with neither falling to 0."
-		}
-	}
+	learning := traces(a.Portrait.Traces, "Where two networks play against each other, their losses should level off, with neither falling to 0.")
 	return chapter{
 		Kind: "Augmenter", Name: a.Name, Facts: []string{count(a.Rows) + " new rows"},
 		Sections: []section{likeness(a.Trial, a.Portrait), snapshots(a.Portrait), learning},
@@ -29,6 +24,7 @@ func augmented(a Augmenter) chapter {
 
 func likeness(t *training.Trial, p *training.Portrait) section {
 	final := plane("The final rows", p, p.Real, p.Made)
+	final.Wide = true
 	final.X.Title = fmt.Sprintf("first component, %.0f%% of the variance", 100*p.Explained[0])
 	final.Y.Title = fmt.Sprintf("second component, %.0f%%", 100*p.Explained[1])
 	final.Reading = "A sample of each kind, on the first two principal components of the real frauds. Good synthetic rows cover the real ones and go nowhere else."

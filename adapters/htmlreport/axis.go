@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/fraudd/fraudd/core/training"
@@ -12,6 +13,7 @@ type axis struct {
 	Title     string
 	Ticks     []tick
 	low, high float64
+	isLog     bool
 }
 
 type tick struct {
@@ -22,9 +24,13 @@ type tick struct {
 
 // place returns how far along the axis a value lies, from 0 to 1. One beyond an end
 // lies at that end.
-func (a axis) place(value float64) float64 { return min(max((value-a.low)/(a.high-a.low), 0), 1) }
-
-func (a axis) holds(value float64) bool { return a.low <= value && value <= a.high }
+func (a axis) place(value float64) float64 {
+	value = min(max(value, a.low), a.high)
+	if a.isLog {
+		return math.Log(value/a.low) / math.Log(a.high/a.low)
+	}
+	return (value - a.low) / (a.high - a.low)
+}
 
 func (a *axis) mark(value float64, label string) {
 	a.Ticks = append(a.Ticks, tick{Label: label, At: math.Round(1000*a.place(value)) / 10})
@@ -59,7 +65,7 @@ func linear(title string, low, high float64, whole bool) axis {
 		step = max(step, 1)
 	}
 	for k := int(math.Ceil(low/step - slack)); float64(k) <= high/step+slack; k++ {
-		a.mark(float64(k)*step, strconv.FormatFloat(float64(k)*step, 'g', 7, 64))
+		a.mark(float64(k)*step, label(float64(k)*step))
 	}
 	return a
 }
@@ -72,24 +78,37 @@ func padded(title string, low, high float64) axis {
 
 func unit(title string) axis { return linear(title, 0, 1, false) }
 
-// odds returns an axis of log-odds, whose ticks name probabilities.
+// logarithmic returns an axis with a tick at each power of ten. low is above 0.
+func logarithmic(title string, low, high float64) axis {
+	a := axis{Title: title, low: low, high: high, isLog: true}
+	for k := int(math.Ceil(math.Log10(low))); math.Pow10(k) <= high; k++ {
+		a.mark(math.Pow10(k), label(math.Pow10(k)))
+	}
+	return a
+}
+
+func label(value float64) string { return strconv.FormatFloat(value, 'g', 7, 64) }
+
+// odds returns an axis of log-odds, whose ticks name probabilities, the roundest first.
 func odds(title string, low, high float64) axis {
 	a := axis{Title: title, low: low, high: high}
-	for _, ticks := range [][]float32{
-		{1e-6, 0.001, 0.5, 0.999},
-		{1e-5, 0.001, 0.05, 0.5, 0.95, 0.999},
-		{1e-4, 0.001, 0.01, 0.1, 0.5, 0.9, 0.99, 0.999, 0.9999},
-		{0.01, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95, 0.98, 0.99},
-	} {
-		finer := axis{Title: title, low: low, high: high}
-		for _, p := range ticks {
-			if at := training.LogOdds(p); a.holds(at) {
-				finer.mark(at, strconv.FormatFloat(float64(p), 'f', -1, 32))
-			}
-		}
-		if n := len(finer.Ticks); n > len(a.Ticks) && n <= 6 {
-			a = finer
+	for _, p := range []float32{0.5, 0.001, 0.999, 0.01, 0.99, 0.1, 0.9, 1e-6, 1e-5, 0.99999, 1e-4, 0.9999, 0.3, 0.7, 0.03, 0.97} {
+		if at := float64(training.LogOdds(p)); low <= at && at <= high {
+			a.mark(at, strconv.FormatFloat(float64(p), 'g', -1, 32))
 		}
 	}
 	return a
+}
+
+// Spaced returns the ticks whose labels fit side by side on the narrowest chart. Of two
+// that would touch, the earlier stays.
+func (a axis) Spaced() (kept []tick) {
+	const character = 3.3 // in percent of the axis
+	for _, t := range a.Ticks {
+		touches := func(k tick) bool { return math.Abs(k.At-t.At) < character*(float64(len(k.Label)+len(t.Label))/2+1) }
+		if !slices.ContainsFunc(kept, touches) {
+			kept = append(kept, t)
+		}
+	}
+	return kept
 }

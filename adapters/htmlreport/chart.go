@@ -19,8 +19,10 @@ type chart struct {
 	Title string
 	// Reading says how to read the chart.
 	Reading string
-	X, Y    axis
-	Series  []series
+	// Wide gives the chart a row of its own.
+	Wide   bool
+	X, Y   axis
+	Series []series
 }
 
 // series is one path. Shape and Ink are classes of page.css.
@@ -111,13 +113,11 @@ func (c *chart) area(name string, ink ink, points ...metric.Point) {
 	c.draw(series{Name: name, Shape: filled, Ink: ink}, "M%d %d", " %d %d", points)
 }
 
-// uprights draws a line from bottom to top at each x that the chart holds.
-func (c *chart) uprights(name string, ink ink, xs ...float64) {
-	var tops []metric.Point
-	for _, x := range xs {
-		if c.X.holds(x) {
-			tops = append(tops, metric.Point{X: x, Y: c.Y.high})
-		}
+// uprights draws a line from bottom to top at each x.
+func (c *chart) uprights(name string, ink ink, xs ...float32) {
+	tops := make([]metric.Point, len(xs))
+	for i, x := range xs {
+		tops[i] = metric.Point{X: float64(x), Y: c.Y.high}
 	}
 	down := "M%d %dV" + strconv.Itoa(side)
 	c.draw(series{Name: name, Shape: stroked, Ink: ink}, down, down, tops)
@@ -133,7 +133,10 @@ func histogram(title string, x axis, h metric.Histogram, groups []string) chart 
 	for _, shares := range h.Shares {
 		most = max(most, 100*slices.Max(shares))
 	}
-	c := chart{Title: title, X: x, Y: linear("% of the class", 0, max(most*1.05, 1), true)}
+	c := chart{Title: title, X: x, Y: linear("", 0, max(most*1.05, 1), true)}
+	for i := range c.Y.Ticks {
+		c.Y.Ticks[i].Label += "%"
+	}
 	for g, shares := range h.Shares {
 		edge := func(bin int) float64 { return h.Low + (h.High-h.Low)*float64(bin)/float64(len(shares)) }
 		outline := []metric.Point{{X: h.Low}}

@@ -18,10 +18,12 @@ func TestTicksAreRoundAndInPlace(t *testing.T) {
 		"signed":   {linear("", -7, 13, false), []tick{{"-5", 10}, {"0", 35}, {"5", 60}, {"10", 85}}},
 		"whole":    {linear("", 1, 3, true), []tick{{"1", 0}, {"2", 50}, {"3", 100}}},
 		"one step": {linear("", 1, 1, true), []tick{{"1", 50}}},
-		"odds":     {odds("", -5, 5), []tick{{"0.01", 4}, {"0.1", 28}, {"0.5", 50}, {"0.9", 72}, {"0.99", 96}}},
+		"log":      {logarithmic("", 0.02, 2), []tick{{"0.1", 34.9}, {"1", 84.9}}},
+		"odds":     {odds("", -5, 5), []tick{{"0.5", 50}, {"0.01", 4}, {"0.99", 96}, {"0.1", 28}, {"0.9", 72}}},
+		"long":     {linear("", 1e5, 2e5, false), []tick{{"100000", 0}, {"140000", 40}, {"180000", 80}}},
 	} {
-		if !slices.Equal(c.axis.Ticks, c.want) {
-			t.Errorf("%s: got %v, want %v", name, c.axis.Ticks, c.want)
+		if !slices.Equal(c.axis.Spaced(), c.want) {
+			t.Errorf("%s: got %v, want %v", name, c.axis.Spaced(), c.want)
 		}
 	}
 }
@@ -30,7 +32,7 @@ func TestPathsStayInTheFrame(t *testing.T) {
 	c := chart{X: linear("", 0, 10, false), Y: unit("")}
 	c.line("", blue, metric.Point{}, metric.Point{X: 5, Y: 0.25}, metric.Point{X: 11, Y: 2})
 	c.uprights("", grey, -1, 2.5)
-	if line, cut := c.Series[0].Path, c.Series[1].Path; line != "M0 1000 500 750 1000 0" || cut != "M250 0V1000" {
+	if line, cut := c.Series[0].Path, c.Series[1].Path; line != "M0 1000 500 750 1000 0" || cut != "M0 0V1000M250 0V1000" {
 		t.Errorf("got %q and %q", line, cut)
 	}
 }

@@ -138,7 +138,7 @@ func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 	o.Model.Rules = &rule.Book{Rules: []rule.Rule{{Name: markup("rule"), Conditions: []rule.Condition{{Input: markup("column"), Above: true, Cut: 1.5, Sigma: 2}}}}}
 	o.Seeds = &training.Seeds{
 		Seeds:      []uint64{1, 2},
-		Figures:    []training.Spread{{Title: markup("spread"), Mean: 0.5, Deviation: 0.1, Values: []float64{0.43, 0.57}}},
+		Figures:    []training.Spread{{Title: markup("spread"), Mean: 0.5, Deviation: 0.1, Values: []float64{0.4300, 0.5700}}},
 		Recurrence: []training.Recurrence{{Input: markup("input"), Seeds: 1}},
 	}
 	o.Augmentation = &training.Augmentation{Augmenter: markup("augmenter"), Rows: 5, TestWithout: o.Test}
@@ -152,7 +152,7 @@ func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 	d.want(t, "script")
 	d.want(t, "title", "Training report: "+markup("file"))
 	d.want(t, "h3", "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
-	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 +2.00σ", "0.43, 0.57", "1 of 2 seeds", "After epoch 10")
+	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 (+2.00σ)", "0.4300, 0.5700", "1 of 2 seeds", "After epoch 10")
 	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "loss", "figure", "rule", "spread", "input", "augmenter"} {
 		d.says(t, markup(name))
 	}

@@ -60,7 +60,7 @@ func trained(plan *training.Plan, s Scorer) chapter {
 		withAndWithout(s.Test, s.Augmentation),
 		rules(m.Rules),
 		cuts(plan.Profiles(s.Outcome), m.Classes),
-		traces(training.Traces(s.History)),
+		traces(training.Traces(s.History), "A loss should settle. One on validation rows that climbs while the others fall is a sign of overfitting."),
 		seeds(s.Seeds),
 		recurrence(s.Seeds),
 	)

@@ -52,7 +52,8 @@ func detection(r *training.Report, notes []string) []section {
 	}
 
 	scores := scoreChart("Scores by class", "probability of fraud", curves)
-	scores.Reading = "Each class adds up to 100%, and the less they overlap the better. The upright lines are the thresholds " + inMode + "."
+	scores.Y.Title = "share of the class"
+	scores.Reading = "Each class adds up to 100%, and the less they overlap the better. An upright line is a threshold " + inMode + "."
 	if len(curves.Groups) == 2 { // with a review class, that threshold is on another score
 		scores.uprights("review from", grey, training.LogOdds(standard.Thresholds.Review))
 	}

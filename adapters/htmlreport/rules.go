@@ -51,7 +51,7 @@ func rules(book *rule.Book) section {
 		for _, c := range r.Conditions {
 			written := condition{Text: rule.Plain.Condition(c)}
 			if c.Word == nil {
-				written.Sigma = fmt.Sprintf("%+.2fσ", c.Sigma)
+				written.Sigma = fmt.Sprintf("(%+.2fσ)", c.Sigma)
 			}
 			card.Conditions = append(card.Conditions, written)
 		}
@@ -68,27 +68,19 @@ func cuts(profiles []training.Profile, classes fraud.Classes) section {
 		Title: "Cuts",
 		Text:  []string{"The inputs in rules come first, and then those in which the classes differ most."},
 		Reading: "Each panel shows how an input spreads over each class's training rows; a good cut parts them. " +
-			"The outermost 1% of a class may be gathered in the bin at each end, and a learned cut out there is not drawn.",
+			"The bin at each end also holds any outliers, and a learned cut that far out lies on the frame.",
 	}
 	for _, p := range limit(&s, profiles, min(mostProfiles, max(mostAreas/len(classes), 1)), "inputs") {
 		c := histogram(p.Column, linear("", p.Values.Low, p.Values.High, false), p.Values, classes)
 		if len(p.Learned) > 0 {
-			c.uprights("learned cut", grey, widen(p.Learned)...)
+			c.uprights("learned cut", grey, p.Learned...)
 		}
 		if len(p.Ruled) > 0 {
-			c.uprights("cut in a rule", black, widen(p.Ruled)...)
+			c.uprights("cut in a rule", black, p.Ruled...)
 		}
 		if s.Panels = append(s.Panels, c); len(c.Series) > len(s.Legend) {
 			s.Legend = c.Legend()
 		}
 	}
 	return s
-}
-
-func widen(numbers []float32) []float64 {
-	wide := make([]float64, len(numbers))
-	for i, x := range numbers {
-		wide[i] = float64(x)
-	}
-	return wide
 }

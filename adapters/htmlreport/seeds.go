@@ -32,7 +32,7 @@ func spread(f training.Spread) row {
 	strip := newStrip()
 	values, points := make([]string, len(f.Values)), make([]metric.Point, len(f.Values))
 	for i, value := range f.Values {
-		values[i], points[i] = fmt.Sprintf("%.4g", value), metric.Point{X: value, Y: 0.5}
+		values[i], points[i] = figure(value), metric.Point{X: value, Y: 0.5}
 	}
 	if slices.Max(f.Values) <= 1 {
 		strip.band(sky, f.Mean-f.Deviation, f.Mean+f.Deviation)

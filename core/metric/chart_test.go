@@ -52,7 +52,7 @@ func TestThinKeepsBothEnds(t *testing.T) {
 
 func TestAHistogramSpansLandmarksButNotOutliers(t *testing.T) {
 	low := append(slices.Repeat([]float32{0}, 99), -math.MaxFloat32)
-	h := metric.NewHistogram([][]float32{low, {0, 20, 20, 20}, nil}, 0.01, 39)
+	h := metric.NewHistogram([][]float32{low, {0, 20, 20, 20}, nil}, metric.Bulk, 39)
 	want := metric.Histogram{Low: -0.5, High: 39.5, Shares: [][]float64{make([]float64, 40), make([]float64, 40), make([]float64, 40)}}
 	want.Shares[0][0], want.Shares[1][0], want.Shares[1][20] = 1, 0.25, 0.75
 	if diff := cmp.Diff(want, h, cmpopts.EquateApprox(0, 1e-9)); diff != "" {
@@ -61,8 +61,14 @@ func TestAHistogramSpansLandmarksButNotOutliers(t *testing.T) {
 	if h.Shares = h.Shares[:2]; math.Abs(h.Contrast()-0.75) > 1e-9 {
 		t.Errorf("got a contrast of %v", h.Contrast())
 	}
-	if h := metric.NewHistogram([][]float32{{3, 3}}, 0); h.Low >= 3 || h.High <= 3 || slices.Max(h.Shares[0]) != 1 {
+	if h := metric.NewHistogram([][]float32{{3, 3}}, metric.Extent); h.Low >= 3 || h.High <= 3 || slices.Max(h.Shares[0]) != 1 {
 		t.Errorf("a constant gave %v", h)
+	}
+}
+
+func TestBulkLeavesOutALongTail(t *testing.T) {
+	if low, high := metric.Bulk([]float32{900, 1, 2, 2, 2, 3, 3, 4}); low != 1 || high != 9 {
+		t.Errorf("got %v to %v", low, high)
 	}
 }
 

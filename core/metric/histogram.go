@@ -15,17 +15,29 @@ type Histogram struct {
 	Shares [][]float64
 }
 
-// NewHistogram bins groups of finite values. The bins span all of landmarks, and each
-// group but for the share tail of it at either end. It reorders the groups if tail is
-// not 0.
-func NewHistogram(groups [][]float32, tail float64, landmarks ...float32) Histogram {
+// Extent returns the least and the greatest of some values.
+func Extent(values []float32) (low, high float32) { return slices.Min(values), slices.Max(values) }
+
+// Bulk is [Extent] without outliers: the outermost 1% at each end, and whatever lies
+// over six times the interquartile range beyond a quartile. It sorts the values.
+func Bulk(values []float32) (low, high float32) {
+	slices.Sort(values)
+	n := len(values)
+	low, high = values[n/100], values[n-1-n/100]
+	if q1, q3 := values[n/4], values[n-1-n/4]; q1 < q3 {
+		return max(low, q1-6*(q3-q1)), min(high, q3+6*(q3-q1))
+	}
+	return low, high
+}
+
+// NewHistogram bins groups of finite values. The bins span the landmarks, and what
+// reach gives for each group that is not empty.
+func NewHistogram(groups [][]float32, reach func([]float32) (low, high float32), landmarks ...float32) Histogram {
 	span := slices.Clone(landmarks)
 	for _, group := range groups {
-		if cut := int(tail * float64(len(group))); cut > 0 {
-			slices.Sort(group)
-			span = append(span, group[cut], group[len(group)-1-cut])
-		} else if len(group) > 0 {
-			span = append(span, slices.Min(group), slices.Max(group))
+		if len(group) > 0 {
+			low, high := reach(group)
+			span = append(span, low, high)
 		}
 	}
 	var h Histogram

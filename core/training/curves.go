@@ -18,7 +18,7 @@ type Curves struct {
 // fraudCurves groups the scores by class, over a span that holds the thresholds.
 func (s scored) fraudCurves(ranking metric.Ranking, t policy.Thresholds) Curves {
 	scores := s.logOdds(len(s.classes)-1, len(s.classes), func(label int) int { return label })
-	histogram := metric.NewHistogram(scores, 0, float32(LogOdds(t.Review)), float32(LogOdds(t.Fraudulent)))
+	histogram := metric.NewHistogram(scores, metric.Extent, LogOdds(t.Review), LogOdds(t.Fraudulent))
 	return Curves{Class: s.classes[len(s.classes)-1], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(), Scores: histogram, Groups: s.classes}
 }
 
@@ -32,7 +32,7 @@ func (s scored) classCurves(ranking metric.Ranking, class int) Curves {
 	})
 	return Curves{
 		Class: s.classes[class], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(),
-		Scores: metric.NewHistogram(scores, 0), Groups: []string{"other classes", "this class"},
+		Scores: metric.NewHistogram(scores, metric.Extent), Groups: []string{"other classes", "this class"},
 	}
 }
 
@@ -41,14 +41,14 @@ func (s scored) logOdds(class, n int, groupOf func(label int) int) [][]float32 {
 	groups := make([][]float32, n)
 	for i, label := range s.labels {
 		g := groupOf(int(label))
-		groups[g] = append(groups[g], float32(LogOdds(s.scores.Row(i)[class])))
+		groups[g] = append(groups[g], LogOdds(s.scores.Row(i)[class]))
 	}
 	return groups
 }
 
-// LogOdds places a probability among the scores of [Curves]. Float32 cannot tell 1
-// from 0.9999999, so both ends stop short of that.
-func LogOdds(p float32) float64 {
+// LogOdds places a probability among the scores of [Curves]. A float32 has few digits
+// left within a millionth of 1, so both ends stop there.
+func LogOdds(p float32) float32 {
 	const least = 1e-6
-	return metric.Logit(max(p, least), max(1-p, least))
+	return float32(metric.Logit(max(p, least), max(1-p, least)))
 }

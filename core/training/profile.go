@@ -11,9 +11,7 @@ import (
 const (
 	// profiledRows is how many training rows of each class a profile is drawn from.
 	profiledRows = 4000
-	// profileTail is the share at each end that may not stretch a profile's span.
-	profileTail = 0.01
-	mostCuts    = 64
+	mostCuts     = 64
 )
 
 // Profile is how one of the layout's numbers spreads in each class, and where a model cuts it.
@@ -49,7 +47,7 @@ func (p *Plan) Profiles(o *Outcome) []Profile {
 		if len(learned[j])+len(ruled[j]) == 0 {
 			continue
 		}
-		profile := Profile{Column: column, Values: metric.NewHistogram(p.valuesOf(j, sample), profileTail, ruled[j]...), Learned: metric.Thin(learned[j], mostCuts), Ruled: ruled[j]}
+		profile := Profile{Column: column, Values: metric.NewHistogram(p.valuesOf(j, sample), metric.Bulk, ruled[j]...), Learned: metric.Thin(learned[j], mostCuts), Ruled: ruled[j]}
 		if len(ruled[j]) > 0 {
 			inRules = append(inRules, profile)
 		} else {
