@@ -70,7 +70,7 @@ func snapshots(p *training.Portrait) section {
 // plane draws rows on axes that depend on the portrait alone.
 func plane(title string, p *training.Portrait, genuine, made []metric.Point) chart {
 	low, high := bounds(p.Real, p.Made)
-	c := chart{Title: title, X: padded("", low.X, high.X), Y: padded("", low.Y, high.Y)}
+	c := chart{Title: title, X: padded(low.X, high.X), Y: padded(low.Y, high.Y)}
 	c.dots(discs, "real", blue, genuine...)
 	c.dots(specks, "synthetic", red, made...)
 	return c

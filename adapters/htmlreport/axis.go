@@ -70,10 +70,10 @@ func linear(title string, low, high float64, whole bool) axis {
 	return a
 }
 
-// padded is a linear axis with some room beyond low and high.
-func padded(title string, low, high float64) axis {
+// padded is a linear axis with no title, and some room beyond low and high.
+func padded(low, high float64) axis {
 	room := (high - low) / 16
-	return linear(title, low-room, high+room, false)
+	return linear("", low-room, high+room, false)
 }
 
 func unit(title string) axis { return linear(title, 0, 1, false) }

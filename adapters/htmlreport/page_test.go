@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -18,13 +19,19 @@ import (
 	"github.com/fraudd/fraudd/ports/porttest"
 )
 
-// train fits a scorer to random rows, in which each class moves every column.
+func markup(name string) string { return `"'></title></svg><script>` + name + `</script>&amp;` }
+
+// train fits a scorer to random rows, in which the class moves each of the columns.
+// They also have a category called "shop".
 func train(t *testing.T, classes fraud.Classes, columns ...string) (*training.Plan, *training.Outcome) {
 	t.Helper()
 	const n = 600
 	rng := rand.New(rand.NewPCG(1, 1))
 	table := &fraud.Table{N: n, Labels: &fraud.Labels{Classes: classes}}
+	shop := &fraud.Text{Values: []string{markup("word"), "web"}}
+	table.Columns = []fraud.Column{{Name: "shop", Text: shop}}
 	for i := range n {
+		shop.Codes = append(shop.Codes, rng.Int32N(2))
 		table.Labels.Of = append(table.Labels.Of, int32(i%len(classes)))
 	}
 	for _, name := range columns {
@@ -129,13 +136,15 @@ func TestSectionsWithNoDataAreLeftOut(t *testing.T) {
 }
 
 func TestEverySectionKeepsMarkupAsText(t *testing.T) {
-	markup := func(name string) string { return `"'></title></svg><script>` + name + `</script>&amp;` }
 	plan, o := train(t, fraud.ThreeClasses(), markup("column"))
 	o.Model.Plugin, o.Model.PluginVersion = markup("plugin"), markup("version")
-	o.History = []fraud.Progress{{Step: 1, Cuts: [][]float32{{0}}, Figures: map[string]float64{
+	o.History = []fraud.Progress{{Step: 1, Cuts: [][]float32{{0}, nil, nil}, Figures: map[string]float64{
 		markup("loss"): 1, "loss": 2, markup("figure"): 3, "temperature": 5, "alpha": 0.5,
 	}}}
-	o.Model.Rules = &rule.Book{Rules: []rule.Rule{{Name: markup("rule"), Conditions: []rule.Condition{{Input: markup("column"), Above: true, Cut: 1.5, Sigma: 2}}}}}
+	o.Model.Rules = &rule.Book{Rules: []rule.Rule{{Name: markup("rule"), Conditions: []rule.Condition{
+		{Input: markup("column"), Above: true, Cut: 1.5, Sigma: 2},
+		{Input: "shop", Above: true, Cut: 0.5, Word: &rule.Word{Text: markup("word")}},
+	}}}}
 	o.Seeds = &training.Seeds{
 		Seeds:      []uint64{1, 2},
 		Figures:    []training.Spread{{Title: markup("spread"), Mean: 0.5, Deviation: 0.1, Values: []float64{0.4300, 0.5700}}},
@@ -152,8 +161,8 @@ func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 	d.want(t, "script")
 	d.want(t, "title", "Training report: "+markup("file"))
 	d.want(t, "h3", "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
-	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 (+2.00σ)", "0.4300, 0.5700", "1 of 2 seeds", "After epoch 10")
-	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "loss", "figure", "rule", "spread", "input", "augmenter"} {
+	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 (+2.00σ)", "shop = "+strconv.Quote(markup("word")), "0.4300, 0.5700", "1 of 2 seeds", "After epoch 10")
+	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "word", "loss", "figure", "rule", "spread", "input", "augmenter"} {
 		d.says(t, markup(name))
 	}
 }
@@ -170,14 +179,14 @@ func TestAPlainClassifierHasCurvesForEachClass(t *testing.T) {
 
 func TestAPageStaysSmallWhateverPluginsSend(t *testing.T) {
 	columns := make([]string, 300)
-	cuts := make([][]float32, len(columns))
+	cuts := make([][]float32, 2+len(columns)) // the shop's words come first
 	for j := range columns {
-		columns[j], cuts[j] = fmt.Sprint("v", j), []float32{-1, 0, 1}
+		columns[j], cuts[2+j] = fmt.Sprint("v", j), []float32{-1, 0, 1}
 	}
 	plan, o := train(t, fraud.TwoClasses(), columns...)
-	cuts[0] = make([]float32, 100_000)
-	for i := range cuts[0] {
-		cuts[0][i] = float32(i) / 100_000
+	cuts[2] = make([]float32, 100_000)
+	for i := range cuts[2] {
+		cuts[2][i] = float32(i) / 100_000
 	}
 	o.Model.Rules = &rule.Book{Rules: []rule.Rule{{Conditions: []rule.Condition{{Input: "v0"}}}}}
 	portrait := &training.Portrait{Real: cloud(400), Made: cloud(400)}

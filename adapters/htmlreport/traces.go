@@ -44,7 +44,7 @@ func traces(all []training.Trace, lossReading string) section {
 
 func traceChart(title, reading string, t training.Trace) chart {
 	low, high := bounds(t.Points)
-	c := chart{Title: title, Reading: reading, X: steps(low.X, high.X), Y: padded("", low.Y, high.Y)}
+	c := chart{Title: title, Reading: reading, X: steps(low.X, high.X), Y: padded(low.Y, high.Y)}
 	c.line("", blue, t.Points...)
 	return c
 }
@@ -61,7 +61,7 @@ func lossChart(reading string, losses []training.Trace) chart {
 		}
 	}
 	low, high := bounds(points)
-	c := chart{Title: "Losses", Reading: reading, Wide: true, X: steps(low.X, high.X), Y: padded("", low.Y, high.Y)}
+	c := chart{Title: "Losses", Reading: reading, Wide: true, X: steps(low.X, high.X), Y: padded(low.Y, high.Y)}
 	if low.Y >= 0 && high.Y > 25*least {
 		c.Y = logarithmic("on a log scale; anything lower lies on the frame", max(least, high.Y/1e5)/1.25, high.Y*1.25)
 	}
