@@ -63,7 +63,7 @@ func lossChart(reading string, losses []training.Trace) chart {
 	low, high := bounds(points)
 	c := chart{Title: "Losses", Reading: reading, Wide: true, X: steps(low.X, high.X), Y: padded(low.Y, high.Y)}
 	if low.Y >= 0 && high.Y > 25*least {
-		c.Y = logarithmic("on a log scale; anything lower lies on the frame", max(least, high.Y/1e5)/1.25, high.Y*1.25)
+		c.Y = logarithmic("on a log scale; anything lower lies on the frame", max(least, high.Y/1e4)/1.25, high.Y*1.25)
 	}
 	for i, t := range losses {
 		c.line(t.Name, inks[i], t.Points...)
