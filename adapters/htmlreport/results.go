@@ -25,7 +25,7 @@ func results(r *training.Report, notes ...string) []section {
 }
 
 func detection(r *training.Report, notes []string) []section {
-	standard, curves := r.Modes[0], r.Curves[0]
+	standard, curves := r.Modes[0], r.Curves
 	inMode := fmt.Sprintf("in %s mode", standard.Mode)
 	s := section{Title: "Results", Text: append([]string{fmt.Sprintf("On %s rows with %s frauds.", count(r.Rows), count(r.Frauds))}, notes...)}
 	if r.LegitWeight != 1 {
@@ -78,12 +78,12 @@ func classification(r *training.Report, notes []string) []section {
 		Title:   "Scores by class",
 		Reading: "Each panel shows the probability given to one class, for its own rows and for all others. The less they overlap, the better.",
 	}
-	for some := range slices.Chunk(limit(&s, r.Curves, mostClasses, "classes"), len(inks)) {
+	for some := range slices.Chunk(limit(&s, r.Classes, mostClasses, "classes"), len(inks)) {
 		pr, roc := prChart(), rocChart()
 		for i, c := range some {
-			pr.line(c.Class, inks[i], c.PR...)
-			roc.line(c.Class, inks[i], c.ROC...)
-			scores.Panels = append(scores.Panels, scoreChart(c.Class, "probability", c))
+			pr.line(c.Class, inks[i], c.Curves.PR...)
+			roc.line(c.Class, inks[i], c.Curves.ROC...)
+			scores.Panels = append(scores.Panels, scoreChart(c.Class, "probability", c.Curves))
 		}
 		s.Charts = append(s.Charts, pr, roc)
 	}
@@ -100,8 +100,8 @@ func withAndWithout(with *training.Report, a *training.Augmentation) section {
 	add := func(name string, ink ink, r *training.Report) {
 		m := r.Modes[0]
 		figures.add(name, figure(m.Recall), figure(m.Precision), figure(m.F1), figure(r.PRAUC))
-		pr.line(name, ink, r.Curves[0].PR...)
-		roc.line(name, ink, r.Curves[0].ROC...)
+		pr.line(name, ink, r.Curves.PR...)
+		roc.line(name, ink, r.Curves.ROC...)
 	}
 	add(fmt.Sprintf("with %s rows from %s", count(a.Rows), a.Augmenter), blue, with)
 	add("without", red, a.TestWithout)

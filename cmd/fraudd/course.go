@@ -27,7 +27,7 @@ type tracker func(stage string) (advance func(share float64), stop func())
 // run returns each trainee's outcome. With an augmenter, each is trained once more
 // without the new frauds, to compare.
 func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([]*training.Outcome, error) {
-	plan := plain
+	plan := &training.AugmentedPlan{Plan: plain}
 	if c.augmenter != nil {
 		advance, stop := track("augmenting")
 		var err error
@@ -38,9 +38,9 @@ func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([
 	}
 	var outcomes []*training.Outcome
 	for _, t := range c.trainees {
-		outcome, err := t.fit(ctx, plan, track, "training "+t.Name)
+		outcome, err := t.fit(ctx, plan.Plan, track, "training "+t.Name)
 		if err == nil && c.augmenter != nil {
-			outcome.Augmentation = &training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows}
+			outcome.Augmentation = &training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows, Portrait: plan.Portrait}
 			if outcome.Test != nil {
 				var without *training.Outcome
 				if without, err = t.fit(ctx, plain, track, "training "+t.Name+" without new rows"); err == nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
-//go:generate sh -c "go run . simulate | go run . train - --out starter --force && rm starter/fraudd.hcl starter/metrics.json"
+//go:generate sh -c "go run . simulate | go run . train - --out starter --force && rm starter/fraudd.hcl starter/metrics.json starter/report.html"
 
 // starters holds a model for each default scorer, trained on simulated payments.
 //

@@ -31,7 +31,7 @@ func TestCtrlCDuringTrainingLeavesTheOldModel(t *testing.T) {
 			t.Errorf("%v, after %q", cmd.ProcessState, rest)
 		}
 	}
-	if left := must(filepath.Glob(filepath.Join(dir, "*"))); len(left) != 2 || len(must(os.ReadDir(filepath.Join(dir, "m")))) != 3 {
+	if left := must(filepath.Glob(filepath.Join(dir, "*"))); len(left) != 2 || len(must(os.ReadDir(filepath.Join(dir, "m")))) != 4 {
 		t.Errorf("left %v", left)
 	}
 	if after := fraudd(t, dir, "score", "cards.csv", "-c", "m/fraudd.hcl"); string(after) != string(before) {

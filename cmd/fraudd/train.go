@@ -21,6 +21,7 @@ import (
 const (
 	configName  = "fraudd.hcl"
 	metricsName = "metrics.json"
+	reportName  = "report.html"
 )
 
 const mostSeeds = 100
@@ -112,7 +113,7 @@ func (a *app) train(path string, f *trainFlags) error {
 			return err
 		}
 	}
-	names := []string{configName, metricsName}
+	names := []string{configName, metricsName, reportName}
 	for _, t := range c.trainees {
 		names = append(names, t.fileName())
 	}
@@ -153,9 +154,14 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
+	page, err := c.page(path, plan, outcomes)
+	if err != nil {
+		return err
+	}
 	mayHoldSecrets := slices.ContainsFunc(a.Plugins, func(p config.Plugin) bool { return len(p.Env) > 0 })
 	files = append(files,
 		modeldir.File{Name: metricsName, Data: append(metrics, '\n')},
+		modeldir.File{Name: reportName, Data: page},
 		modeldir.File{Name: configName, Data: a.Marshal(dir), Private: mayHoldSecrets})
 	if err := a.cmd.Context().Err(); err != nil {
 		return err

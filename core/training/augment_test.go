@@ -122,6 +122,22 @@ func TestATrialKeepsItsHeldOutFraudsFromTheAugmenter(t *testing.T) {
 	}
 }
 
+func TestAPlansPortraitAndTrialAreOfItsTrainingFrauds(t *testing.T) {
+	plan := prepare(t, training.Data{Table: table(1000, 1)}, defaults)
+	augmented, err := plan.Augmented(t.Context(), new(echo), 5, func(float64) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	trial, err := plan.Try(t.Context(), new(echo), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	frauds := len(signals(plan.Job(plan.Split.Train, nil).Train, 0, len(plan.Split.Train)))
+	if drawn := len(augmented.Portrait.Real); drawn != frauds || trial.Trained+trial.HeldOut != frauds {
+		t.Errorf("of %d frauds, %d were drawn, and the trial is %+v", frauds, drawn, trial)
+	}
+}
+
 func TestFraudsThatCannotBeImitated(t *testing.T) {
 	_, err := training.FraudsOf(table(30, 1), nil)
 	wantError(t, err, "too few frauds to imitate")

@@ -20,7 +20,7 @@ func TestCurvesAreWeightedAndStayOutOfJSON(t *testing.T) {
 	opts.LegitWeight = 10
 	test := fit(t, training.Data{Table: table(2000, 1)}, opts).Test
 	var area float64
-	pr := test.Curves[0].PR
+	pr := test.Curves.PR
 	for i, p := range pr[1:] {
 		area += (p.X - pr[i].X) * p.Y
 	}

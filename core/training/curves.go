@@ -7,7 +7,6 @@ import (
 
 // Curves are how well the probability of one class sets its rows apart.
 type Curves struct {
-	Class string
 	// PR and ROC are weighted as the figures are.
 	PR, ROC []metric.Point
 	// Scores holds the log-odds of that probability, for each of Groups.
@@ -19,7 +18,7 @@ type Curves struct {
 func (s scored) fraudCurves(ranking metric.Ranking, t policy.Thresholds) Curves {
 	scores := s.logOdds(len(s.classes)-1, len(s.classes), func(label int) int { return label })
 	histogram := metric.NewHistogram(scores, metric.Extent, LogOdds(t.Review), LogOdds(t.Fraudulent))
-	return Curves{Class: s.classes[len(s.classes)-1], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(), Scores: histogram, Groups: s.classes}
+	return Curves{PR: ranking.PRCurve(), ROC: ranking.ROCCurve(), Scores: histogram, Groups: s.classes}
 }
 
 // classCurves sets one class of a plain classifier against the rest.
@@ -31,7 +30,7 @@ func (s scored) classCurves(ranking metric.Ranking, class int) Curves {
 		return 0
 	})
 	return Curves{
-		Class: s.classes[class], PR: ranking.PRCurve(), ROC: ranking.ROCCurve(),
+		PR: ranking.PRCurve(), ROC: ranking.ROCCurve(),
 		Scores: metric.NewHistogram(scores, metric.Extent), Groups: []string{"other classes", "this class"},
 	}
 }

@@ -16,8 +16,6 @@ type Report struct {
 	Rows int `json:"rows"`
 	*Detection
 	*Classification
-	// Curves are for drawing: those of fraud, or of each of a plain classifier's Classes.
-	Curves []Curves `json:"-"`
 }
 
 // Detection is how well fraud was told from the rest. Each legitimate row counts
@@ -31,6 +29,7 @@ type Detection struct {
 	ROCAUC        float64         `json:"roc_auc"`
 	// AlwaysLegitimate is the accuracy of calling no row fraudulent.
 	AlwaysLegitimate float64 `json:"always_legitimate_accuracy"`
+	Curves           Curves  `json:"-"`
 }
 
 // ModeReport judges one mode's fraudulent decisions, and counts its reviews.
@@ -72,6 +71,7 @@ type ClassReport struct {
 	PRAUC float64 `json:"pr_auc"`
 	Hits
 	ROCAUC float64 `json:"roc_auc"`
+	Curves Curves  `json:"-"`
 }
 
 var errOneClass = errors.New("there is nothing to tell apart")
@@ -84,7 +84,7 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 		return nil, fmt.Errorf("%w: all %d rows to evaluate are %q", errOneClass, report.Rows, s.classes[only])
 	}
 	if thresholds == nil {
-		report.Classification, report.Curves = s.classification(counts)
+		report.Classification = s.classification(counts)
 		return report, nil
 	}
 	last := len(counts) - 1
@@ -95,6 +95,7 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 	d := &Detection{
 		Frauds: counts[last], LegitWeight: s.legitWeight,
 		PRAUC: ranking.PRAUC(), PRAUCInterval: ranking.PRAUCInterval(), ROCAUC: ranking.ROCAUC(),
+		Curves: s.fraudCurves(ranking, thresholds[policy.Standard]),
 	}
 	for _, mode := range policy.Modes() {
 		t := thresholds[mode]
@@ -110,18 +111,17 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 			ReviewRate: held.Flagged() - stopped.Flagged(), RecallWithReview: held.Recall(),
 		})
 	}
-	report.Detection, report.Curves = d, []Curves{s.fraudCurves(ranking, thresholds[policy.Standard])}
+	report.Detection = d
 	return report, nil
 }
 
-func (s scored) classification(counts []int) (*Classification, []Curves) {
+func (s scored) classification(counts []int) *Classification {
 	rows := float64(len(s.labels))
 	c := &Classification{AlwaysCommonest: float64(slices.Max(counts)) / rows}
 	called := make([]int, len(s.labels))
 	for i := range called {
 		called[i] = policy.Likeliest(s.scores.Row(i))
 	}
-	var curves []Curves
 	for class, n := range counts {
 		if n == 0 {
 			continue
@@ -134,8 +134,8 @@ func (s scored) classification(counts []int) (*Classification, []Curves) {
 		c.Accuracy += confusion.Caught / rows
 		c.Classes = append(c.Classes, ClassReport{
 			Class: s.classes[class], Rows: n, PRAUC: ranking.PRAUC(), Hits: hitsOf(confusion), ROCAUC: ranking.ROCAUC(),
+			Curves: s.classCurves(ranking, class),
 		})
-		curves = append(curves, s.classCurves(ranking, class))
 	}
-	return c, curves
+	return c
 }

@@ -39,6 +39,8 @@ type Augmentation struct {
 	Rows      int    `json:"rows"`
 	// TestWithout is on the same test rows, or nil if the scorer was not tested.
 	TestWithout *Report `json:"test_without"`
+	// Portrait is for drawing.
+	Portrait *Portrait `json:"-"`
 }
 
 // NewSummary returns the summary of a plan that no scorer has been fitted to yet.
