@@ -34,7 +34,7 @@ func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([
 	if err != nil {
 		return nil, c.AugmenterProblems(c.Augmenter, err)
 	}
-	outcomes, err := c.teach(ctx, augmented, track)
+	outcomes, err := c.teach(ctx, augmented.Plan, track)
 	if err != nil {
 		return nil, err
 	}
@@ -45,7 +45,7 @@ func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([
 		}
 	}
 	for i, outcome := range outcomes {
-		if outcome.Augmentation = (&training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows}); without != nil {
+		if outcome.Augmentation = (&training.Augmentation{Augmenter: c.Augmenter, Rows: c.newRows, Portrait: augmented.Portrait}); without != nil {
 			outcome.Augmentation.TestWithout = without[i].Test
 		}
 	}

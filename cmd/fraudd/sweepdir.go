@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/fraudd/fraudd/adapters/config"
@@ -55,6 +54,5 @@ func (d sweepDir) save(c *config.Config, splitFlags string) error {
 		return err
 	}
 	text := fmt.Appendf(nil, "# To keep the test rows unseen, train with %s\n\n%s", strings.ReplaceAll(splitFlags, "\n", " "), c.Marshal(d.path))
-	mayHoldSecrets := slices.ContainsFunc(c.Plugins, func(p config.Plugin) bool { return len(p.Env) > 0 })
-	return modeldir.Save(d.path, []modeldir.File{{Name: configName, Data: append(seal(text), text...), Private: mayHoldSecrets}})
+	return modeldir.Save(d.path, []modeldir.File{{Name: configName, Data: append(seal(text), text...), Private: c.MayHoldSecrets()}})
 }

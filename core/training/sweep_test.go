@@ -233,8 +233,8 @@ func TestResultsOfAnotherPlanAreNotReused(t *testing.T) {
 
 func TestASweepNeedsValidationRowsToTellApart(t *testing.T) {
 	for want, shares := range map[string]training.Shares{
-		"there are no validation rows":           {0.8, 0, 0.2},
-		`all 2 validation rows are "legitimate"`: {0.798, 0.002, 0.2},
+		"there are no rows to evaluate":           {0.8, 0, 0.2},
+		`all 2 rows to evaluate are "legitimate"`: {0.798, 0.002, 0.2},
 	} {
 		_, err := prepare(t, training.Data{Table: table(1000, 1)}, training.Options{Shares: shares, LegitWeight: 1}).Sweep(nil)
 		wantError(t, err, want)
