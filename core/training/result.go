@@ -64,8 +64,7 @@ func newResult(fit fraud.Fit, rows fraud.Rows, s scored) Result {
 		r.PRAUC = s.rank(len(s.classes) - 1).PRAUC()
 		s.calibrate()
 	} else {
-		report, _ := s.classification(tally(s.labels, s.classes))
-		classes := report.Classes
+		classes := s.classification(tally(s.labels, s.classes)).Classes
 		for _, class := range classes {
 			r.PRAUC += class.PRAUC / float64(len(classes))
 		}
