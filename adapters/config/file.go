@@ -30,7 +30,8 @@ func readText(file string) ([]byte, error) {
 	if len(source) > maxFileSize {
 		return nil, errors.New("it is larger than 1 MiB")
 	}
-	return source, err
+	// HCL would take all that follows a comment and a lone CR for part of that comment.
+	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(source))), err
 }
 
 // readFile returns the file's layer, and whether the whole file could be parsed.

@@ -64,8 +64,11 @@ type reply struct {
 	Stage    string
 	Missing  []string
 	Degraded []string
+	Reasons  []reason
 	Results  []reply
 }
+
+type reason struct{ Input, Rule, When, Branch string }
 
 func (d *daemon) post(t *testing.T, body string) (int, reply) {
 	t.Helper()
@@ -112,7 +115,7 @@ func TestTheStarterAnswersWithNoFiles(t *testing.T) {
 		`{"features": {"amount_ratio": 8, "hour": 3, "day_of_week": 5, "location_delta": 9, "count_1h": 6, "count_24h": 12, "merchant_risk": 0.8,
 			"international": true, "card_present": false, "device_match": false, "account_age_days": 40, "prev_fraud_score": 0}}`: "fraudulent",
 	} {
-		if status, got := d.post(t, request); status != http.StatusOK || got.Decision != want || got.Stage != "kestrel" || got.Missing != nil {
+		if status, got := d.post(t, request); status != http.StatusOK || got.Decision != want || (got.Stage == "kestrel") != (want == "legitimate") || got.Missing != nil {
 			t.Errorf("%s\ngot %d %+v, want %s", request, status, got, want)
 		}
 	}
@@ -126,8 +129,9 @@ func TestTheStarterIsTheCardsNetwork(t *testing.T) {
 	}
 }
 
-func TestAKilledPluginNeverClearsAPaymentAndComesBack(t *testing.T) {
-	d := serve(t, t.TempDir())
+func TestALoneKilledPluginNeverClearsAPaymentAndComesBack(t *testing.T) {
+	const request = `{"features": {"risk": -2, "amount": 20, "channel": "shop"}}`
+	d := serve(t, trained(t), "-c", "m/fraudd.hcl")
 	plugins := d.children(t)
 	if len(plugins) != 1 {
 		t.Fatalf("the daemon has the children %v, want one plugin", plugins)
@@ -138,12 +142,12 @@ func TestAKilledPluginNeverClearsAPaymentAndComesBack(t *testing.T) {
 	}
 	time.AfterFunc(300*time.Millisecond, func() { _ = syscall.Kill(plugins[0], syscall.SIGKILL) })
 	time.Sleep(50 * time.Millisecond)
-	status, got := d.post(t, readmeRequest(t))
+	status, got := d.post(t, request)
 	if status != http.StatusServiceUnavailable || got.Decision != "review" || got.Score != nil || !slices.Equal(got.Degraded, []string{"kestrel"}) {
 		t.Errorf("got %d %+v", status, got)
 	}
 	for deadline := time.Now().Add(30 * time.Second); status != http.StatusOK; time.Sleep(10 * time.Millisecond) {
-		if status, got = d.post(t, readmeRequest(t)); time.Now().After(deadline) {
+		if status, got = d.post(t, request); time.Now().After(deadline) {
 			t.Fatalf("still %d %+v", status, got)
 		}
 	}
