@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"math/rand/v2"
 	"runtime"
 	"strconv"
 	"time"
@@ -13,7 +12,6 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/plugins/gan"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 )
 
@@ -98,36 +96,6 @@ func (l *lab) training(ctx context.Context, s *subject) error {
 		work := fmt.Sprintf("One epoch of %d rows, in batches of %d", s.job.Train.Rows.N, batch)
 		printTimes(work, best/float64(net.Epochs), "PyTorch", torch["epoch"])
 	}
-	return nil
-}
-
-// adversarial times the default GAN on one core against a plain one of its size in
-// PyTorch, on as many rows and columns as the ULB frauds that it trains on.
-func (l *lab) adversarial(ctx context.Context, _ *subject) error {
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	const rows, width = 344, 29
-	order := fraud.Order{Columns: make([]string, width), Frauds: fraud.NewRows(rows, width, 0), Count: 1}
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range order.Frauds.Numbers {
-		order.Frauds.Numbers[i] = float32(random.NormFloat64())
-	}
-	g := gan.New()
-	best, err := l.quickestRun(func() error {
-		_, err := g.Augment(ctx, order, func(fraud.Progress) {})
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	args := []string{fmt.Sprint(l.duration.Seconds())}
-	for _, n := range append([]int{g.BatchSize, width}, g.Hidden...) {
-		args = append(args, strconv.Itoa(n))
-	}
-	torch, err := figures(l.peer(ctx, "torch_gan.py", args...))
-	if err != nil {
-		return err
-	}
-	printTimes(fmt.Sprintf("One step of the GAN, in batches of %d", g.BatchSize), best/float64(g.Steps), "PyTorch", torch["step"])
 	return nil
 }
 
