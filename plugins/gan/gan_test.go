@@ -69,6 +69,47 @@ func TestThePlainGANLearnsFromItsDiscriminatorAlone(t *testing.T) {
 	}
 }
 
+// watch returns all that g reports on n frauds, and the rows that it makes.
+func watch(t *testing.T, g *gan.GAN, n int) (reports []sdk.Progress, made sdk.Rows) {
+	t.Helper()
+	order := sdk.Order{Columns: []string{"risk", "amount", "flag"}, Frauds: frauds(n, 1), Count: 1000, Seed: 1}
+	made, err := g.Augment(t.Context(), order, func(p sdk.Progress) { reports = append(reports, p) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return reports, made
+}
+
+func TestReportsEachEpochWithASampleEveryTenAndAtTheEnd(t *testing.T) {
+	for n, want := range map[int][]int{20: {10, 20, 21}, 64 * 100: {10, 11}} {
+		reports, _ := watch(t, small(1010), n)
+		var sampled []int
+		for i, p := range reports {
+			if p.Step != i+1 || p.Steps != len(reports) || !(p.Figures["discriminator_loss"] > 0 && p.Figures["generator_loss"] > 0) {
+				t.Errorf("%d frauds: report %d of %d is step %d of %d, with %v", n, i+1, len(reports), p.Step, p.Steps, p.Figures)
+			}
+			if p.Sample.N > 0 {
+				sampled = append(sampled, p.Step)
+			}
+		}
+		if !slices.Equal(sampled, want) {
+			t.Errorf("%d frauds: the samples came at epochs %v, want %v", n, sampled, want)
+		}
+	}
+}
+
+func TestTheLastSampleIsLikeTheRowsThatAreMade(t *testing.T) {
+	for _, steadied := range []bool{true, false} {
+		g := small(1000)
+		g.Average, g.Marginals = steadied, steadied
+		reports, made := watch(t, g, 300)
+		sample := reports[len(reports)-1].Sample
+		if got := metric.MeasureLikeness(sample, made, made.Slice(0, 10)); sample.N != 300 || got.Shape < 0.9 || got.Correlation < 0.95 {
+			t.Errorf("steadied is %v: got %d rows with %+v", steadied, sample.N, got)
+		}
+	}
+}
+
 func TestObjectsToEachWrongSetting(t *testing.T) {
 	var got []string
 	for _, problem := range (gan.Settings{Hidden: []int{8, 0}, Latent: -1, InstanceNoise: -1, MomentWeight: -1}).Validate() {

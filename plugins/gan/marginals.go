@@ -24,19 +24,17 @@ func tame(rows sdk.Rows) sdk.Rows {
 	return synth.MomentsOf(rows).Standardise(rows)
 }
 
-// referenceRows is how many made rows show the generator's own marginals.
-const referenceRows = 16384
-
 // marginals holds every column sorted, of made rows and of real ones. A generator is
 // smooth, and cannot learn a hard floor or a value that recurs. With this it only
 // has to learn how the columns move together.
 type marginals struct{ made, genuine [][]float32 }
 
-func newMarginals(made, genuine sdk.Rows) (m marginals) {
-	for j := range made.Width {
-		m.made, m.genuine = append(m.made, made.SortedColumn(j)), append(m.genuine, genuine.SortedColumn(j))
+func sortedColumns(rows sdk.Rows) [][]float32 {
+	columns := make([][]float32, rows.Width)
+	for j := range columns {
+		columns[j] = rows.SortedColumn(j)
 	}
-	return m
+	return columns
 }
 
 // match returns the value that ranks in real column j as x does in the made one.
