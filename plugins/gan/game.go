@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
@@ -26,7 +25,8 @@ func newPlayer(inputs int, hidden []int, outputs, rows int, random *rand.Rand) p
 }
 
 // game is a generator G against a discriminator D, which gives the log-odds that a
-// row is real (Goodfellow et al., 2014).
+// row is real (Goodfellow et al., 2014). Both move at once, so one pass through D
+// gives the gradients of both.
 type game struct {
 	generator, discriminator player
 	// frauds are in standard units.
@@ -36,8 +36,11 @@ type game struct {
 	z nn.Matrix
 	// shown is what D sees: a batch of real rows, and below it one of made rows.
 	shown, genuine, made nn.Matrix
-	// blur is the noise on the made rows.
-	blur nn.Matrix
+	// blur is the noise on shown.
+	blur    nn.Matrix
+	normals normals
+	// leverage is, for each made row, the slope of G's loss over that of D's.
+	leverage []float32
 }
 
 func newGame(s Settings, frauds sdk.Rows, random *rand.Rand) *game {
@@ -53,80 +56,65 @@ func newGame(s Settings, frauds sdk.Rows, random *rand.Rand) *game {
 		shown:         shown,
 		genuine:       shown.Slice(0, n),
 		made:          shown.Slice(n, 2*n),
-		blur:          kernel.NewMatrix(n, width),
+		blur:          kernel.NewMatrix(2*n, width),
+		normals:       newNormals(windows+n*max(latent, 2*width), random),
+		leverage:      make([]float32, n),
 	}
 }
 
-// deal draws the chance of one step: real rows, z, and noise with deviation sigma.
-func (g *game) deal(sigma float64, random *rand.Rand) {
-	fillNormal(g.z, 1, random)
-	fillNormal(g.blur, sigma, random)
-	fillNormal(g.genuine, sigma, random)
+// deal draws the chance of one step: real rows, z and noise.
+func (g *game) deal(random *rand.Rand) {
 	for i := range g.genuine.Rows() {
-		row := g.genuine.Row(i)
-		for j, x := range g.frauds.Row(random.IntN(g.frauds.N)) {
-			row[j] += x
-		}
+		copy(g.genuine.Row(i), g.frauds.Row(random.IntN(g.frauds.N)))
 	}
+	g.normals.fill(g.z, random)
+	g.normals.fill(g.blur, random)
 }
 
-func fillNormal(m nn.Matrix, sigma float64, random *rand.Rand) {
-	for i := range m.Rows() {
-		row := m.Row(i)
-		for j := range row {
-			row[j] = float32(sigma * random.NormFloat64())
-		}
-	}
-}
-
-// forge sets made = G(z) + blur.
-func (g *game) forge() {
+// show sets made = G(z), and adds noise with deviation sigma to all that D sees.
+func (g *game) show(sigma float64) {
 	kernel.Copy(g.made, g.generator.Forward(g.generator.ys, g.z))
-	kernel.AddScaled(g.made, g.blur, 1)
+	kernel.AddScaled(g.shown, g.blur, float32(sigma))
 }
 
 // forged returns the latest G(z).
 func (g *game) forged() nn.Matrix { return g.generator.ys.Last(g.z.Rows()) }
 
-// discriminatorLoss is −mean log σ(D(real)) − mean log σ(−D(made)). It sets the
-// gradients of D's parameters.
-func (g *game) discriminatorLoss() float64 {
+// losses returns D's loss, −mean log σ(D(real)) − mean log σ(−D(made)), and G's,
+// −mean log σ(D(made)), which stays steep while D is winning. It sets the gradients of
+// both players' parameters, and G's include the penalty on its moments.
+func (g *game) losses() (judged, forged float64) {
 	d, n := g.discriminator, g.made.Rows()
 	logits, slopes := d.Forward(d.ys, g.shown), d.dys.Last(2*n)
-	loss := logistic(slopes.Slice(0, n), logits.Slice(0, n), +1) + logistic(slopes.Slice(n, 2*n), logits.Slice(n, 2*n), -1)
+	for i := range n {
+		onGenuine, onMade := logits.Row(i)[0], logits.Row(n + i)[0]
+		doubt, up := logistic(onGenuine)
+		trust, down := logistic(-onMade)
+		judged += doubt + trust
+		forged += trust - float64(onMade) // log σ(l) = log σ(−l) + l
+		slopes.Row(i)[0], slopes.Row(n + i)[0] = float32(-up/float64(n)), float32(down/float64(n))
+		g.leverage[i] = float32((down - 1) / down)
+	}
 	d.Backward(d.dys, d.ys, g.shown)
-	return loss
-}
 
-// generatorLoss is −mean log σ(D(made)), which stays steep while D is winning. It
-// sets the gradients of G's parameters, by way of D's inputs, for that loss plus the
-// penalty on its moments.
-func (g *game) generatorLoss() float64 {
-	d, n := g.discriminator, g.made.Rows()
-	loss := logistic(d.dys.Last(n), d.Forward(d.ys, g.made), +1)
-	for i, layer := range slices.Backward(d.MLP) {
-		dy, dx := d.dys[i].Slice(0, n), g.generator.dys.Last(n)
-		if i > 0 {
-			dx = d.dys[i-1].Slice(0, n)
+	// The way back through D is linear in each row's slope, so G's is a multiple of D's.
+	dy := g.generator.dys.Last(n)
+	d.MLP[0].InputGradient(dy, d.dys[0].Slice(n, 2*n))
+	for i, factor := range g.leverage {
+		row := dy.Row(i)
+		for j := range row {
+			row[j] *= factor
 		}
-		if layer.ReLU {
-			kernel.ReLUGradient(dy, d.ys[i].Slice(0, n))
-		}
-		layer.InputGradient(dx, dy)
 	}
-	g.moments.addGradient(g.generator.dys.Last(n), g.forged())
+	g.moments.addGradient(dy, g.forged())
 	g.generator.Backward(g.generator.dys, g.generator.ys, g.z)
-	return loss
+	return judged / float64(n), forged / float64(n)
 }
 
-// logistic returns L = −mean log σ(sign·l), and sets ∂L/∂l = −sign·σ(−sign·l)/n.
-func logistic(slopes, logits nn.Matrix, sign float64) (loss float64) {
-	n := float64(logits.Rows())
-	for i := range logits.Rows() {
-		// Beyond 30, the slope would only breed denormals.
-		margin := min(sign*float64(logits.Row(i)[0]), 30)
-		loss += max(-margin, 0) + math.Log1p(math.Exp(-math.Abs(margin)))
-		slopes.Row(i)[0] = float32(-sign / (1 + math.Exp(margin)) / n)
-	}
-	return loss / n
+// logistic returns L = −log σ(l), and how steeply it falls: −∂L/∂l = σ(−l).
+func logistic(l float32) (loss, fall float64) {
+	// Beyond 30, the slope would only breed denormals.
+	margin := float64(min(l, 30))
+	odds := math.Exp(margin)
+	return math.Log(1+odds) - margin, 1 / (1 + odds)
 }

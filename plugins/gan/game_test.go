@@ -7,21 +7,30 @@ import (
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/internal/nn"
+	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
 )
 
-// smallGame is dealt and ready for either loss.
-func smallGame() *game {
+func smallGame(hidden ...int) *game {
 	random, frauds := rand.New(rand.NewPCG(5, 6)), fraud.NewRows(20, 3, 0)
-	for at := range frauds.Numbers {
-		frauds.Numbers[at] = float32(random.NormFloat64())
-	}
-	g := newGame(Settings{Hidden: []int{7, 5}, Latent: 4, BatchSize: 6, MomentWeight: 2}, frauds, random)
+	copy(frauds.Numbers, newNormals(len(frauds.Numbers), random))
+	g := newGame(Settings{Hidden: hidden, Latent: 4, BatchSize: 6, MomentWeight: 2}, frauds, random)
 	for _, p := range append(g.generator.Params(), g.discriminator.Params()...) {
-		fillNormal(p.Value, 0.5, random)
+		g.normals.fill(p.Value, random)
+		kernel.AddScaled(p.Value, p.Value, -0.5)
 	}
-	g.deal(0.3, random)
-	g.forge()
 	return g
+}
+
+// replay returns the losses of the same deal each time, with the penalty in G's.
+func replay(g *game) (judged, forged float64) {
+	g.deal(rand.New(rand.NewPCG(7, 8)))
+	g.show(0.3)
+	g.moments.observe(g.forged(), 0)
+	judged, forged = g.losses()
+	for _, gap := range g.moments.gap.Floats() {
+		forged += g.moments.weight / float64(4*g.frauds.Width) * math.Pow(float64(gap)/float64(g.z.Rows()), 2)
+	}
+	return judged, forged
 }
 
 // checkSlopes compares the gradients that loss sets with its finite differences.
@@ -44,19 +53,25 @@ func checkSlopes(t *testing.T, params []nn.Param, loss func() float64) {
 	}
 }
 
-func TestTheDiscriminatorsGradientsMatchFiniteDifferences(t *testing.T) {
-	g := smallGame()
-	checkSlopes(t, g.discriminator.Params(), g.discriminatorLoss)
+func TestBothPlayersGradientsMatchFiniteDifferences(t *testing.T) {
+	for _, hidden := range [][]int{{}, {7}, {7, 5}} {
+		g := smallGame(hidden...)
+		checkSlopes(t, g.discriminator.Params(), func() float64 { judged, _ := replay(g); return judged })
+		checkSlopes(t, g.generator.Params(), func() float64 { _, forged := replay(g); return forged })
+	}
 }
 
-func TestTheGeneratorsGradientsMatchFiniteDifferences(t *testing.T) {
-	g := smallGame()
-	checkSlopes(t, g.generator.Params(), func() (penalty float64) {
-		g.forge()
-		g.moments.observe(g.forged(), 0)
-		for _, gap := range g.moments.gap.Floats() {
-			penalty += g.moments.weight / float64(4*g.frauds.Width) * float64(gap*gap)
+func TestTheGeneratorStillLearnsFromADiscriminatorThatIsSure(t *testing.T) {
+	g := smallGame(7)
+	g.discriminator.MLP[1].B.Value.Row(0)[0] = -200
+	// A float32 near 200 is too coarse for finite differences, but the slopes are the same at any sure logit.
+	replay(g)
+	sure := g.generator.MLP[0].W.Grad.Floats()
+	g.discriminator.MLP[1].B.Value.Row(0)[0] = -20
+	replay(g)
+	for k, want := range g.generator.MLP[0].W.Grad.Floats() {
+		if !(math.Abs(float64(sure[k]-want)) < 1e-4) {
+			t.Errorf("element %d: the gradient is %v, want %v", k, sure[k], want)
 		}
-		return g.generatorLoss() + penalty
-	})
+	}
 }

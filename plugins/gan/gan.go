@@ -16,8 +16,8 @@ const (
 )
 
 const (
-	// shortestEpoch is in steps. A few hundred frauds are all seen within a handful.
-	shortestEpoch = 50
+	// shortestEpoch is in steps. A few hundred frauds are all seen within a dozen.
+	shortestEpoch = 150
 	// snapshotEvery is in epochs.
 	snapshotEvery = 10
 )

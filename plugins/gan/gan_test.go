@@ -16,7 +16,7 @@ import (
 
 func small(steps int) *gan.GAN {
 	g := gan.New()
-	g.Hidden, g.Steps, g.BatchSize = []int{32, 32}, steps, 64
+	g.Hidden, g.Steps = []int{32}, steps
 	return g
 }
 
@@ -81,8 +81,8 @@ func watch(t *testing.T, g *gan.GAN, n int) (reports []sdk.Progress, made sdk.Ro
 }
 
 func TestReportsEachEpochWithASampleEveryTenAndAtTheEnd(t *testing.T) {
-	for n, want := range map[int][]int{20: {10, 20, 21}, 64 * 100: {10, 11}} {
-		reports, _ := watch(t, small(1010), n)
+	for n, want := range map[int][]int{20: {10, 20, 21}, 32 * 300: {10, 11}} {
+		reports, _ := watch(t, small(3010), n)
 		var sampled []int
 		for i, p := range reports {
 			if p.Step != i+1 || p.Steps != len(reports) || !(p.Figures["discriminator_loss"] > 0 && p.Figures["generator_loss"] > 0) {

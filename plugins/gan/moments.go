@@ -15,10 +15,10 @@ const memory = 0.9
 // their correlations. A discriminator notices too slowly when those drift.
 type moments struct {
 	weight float64
-	// target is R, and gap the running mean of C − R.
+	// target is n·R, and gap the running mean of n·(C − R).
 	target, gap nn.Matrix
 
-	latest, pull nn.Matrix // room for one batch's C − R, and for y·gap
+	latest, pull nn.Matrix // room for one batch's gap, and for y·gap
 }
 
 func newMoments(frauds sdk.Rows, batch int, weight float64) *moments {
@@ -28,14 +28,13 @@ func newMoments(frauds sdk.Rows, batch int, weight float64) *moments {
 	x := kernel.NewMatrix(frauds.N, d)
 	x.SetFloats(frauds.Numbers)
 	kernel.MulTransposed(m.latest, x, x)
-	kernel.AddScaled(m.target, m.latest, 1/float32(frauds.N))
+	kernel.AddScaled(m.target, m.latest, float32(batch)/float32(frauds.N))
 	return m
 }
 
 // observe takes a batch into the running gap, of which it keeps the given share.
 func (m *moments) observe(y nn.Matrix, keep float32) {
 	kernel.MulTransposed(m.latest, y, y)
-	kernel.AddScaled(m.latest, m.latest, 1/float32(y.Rows())-1)
 	kernel.AddScaled(m.latest, m.target, -1)
 	kernel.Blend(m.gap, m.latest, keep)
 }
@@ -43,5 +42,5 @@ func (m *moments) observe(y nn.Matrix, keep float32) {
 // addGradient adds the penalty's ∂L/∂y = λ/(nd)·y·(C − R) to dy.
 func (m *moments) addGradient(dy, y nn.Matrix) {
 	kernel.Mul(m.pull, y, m.gap)
-	kernel.AddScaled(dy, m.pull, float32(m.weight/float64(y.Rows()*y.Cols())))
+	kernel.AddScaled(dy, m.pull, float32(m.weight/float64(y.Rows()*y.Rows()*y.Cols())))
 }

@@ -12,7 +12,7 @@ import (
 const (
 	snapshotRows = 300
 	// referenceRows is how many made rows show the generator's own marginals.
-	referenceRows = 16384
+	referenceRows = 8192
 )
 
 // press makes rows with a generator, which it only reads.
@@ -46,7 +46,7 @@ func (p press) snapshot(seed uint64) sdk.Rows {
 func (p press) sample(n int, random *rand.Rand) sdk.Rows {
 	rows := fraud.NewRows(n, len(p.units.Mean), 0)
 	for from := 0; from < n; from += p.z.Rows() {
-		fillNormal(p.z, 1, random)
+		p.z.SetFloats(newNormals(p.z.Rows()*p.z.Cols(), random))
 		copy(rows.Numbers[from*rows.Width:], p.generator.Forward(p.ys, p.z).Floats())
 	}
 	return rows

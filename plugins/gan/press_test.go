@@ -10,7 +10,7 @@ import (
 
 func TestSnapshotsDoNotChangeTheRowsThatAreMade(t *testing.T) {
 	g, order := New(), sdk.Order{Frauds: smallGame().frauds, Count: 50, Seed: 3}
-	g.Hidden, g.Steps, g.BatchSize = []int{8}, 1100, 8
+	g.Hidden, g.Steps, g.BatchSize = []int{8}, 1600, 8
 	watched, err := g.Augment(t.Context(), order, func(sdk.Progress) {})
 	if err != nil {
 		t.Fatal(err)

@@ -34,12 +34,12 @@ type Settings struct {
 
 func defaults() Settings {
 	return Settings{
-		Hidden:        []int{128, 128},
-		Steps:         6000,
-		BatchSize:     128,
+		Hidden:        []int{128},
+		Steps:         18000,
+		BatchSize:     32,
 		LearningRate:  0.002,
-		InstanceNoise: 1.2,
-		MomentWeight:  3,
+		InstanceNoise: 1,
+		MomentWeight:  2,
 		Average:       true,
 		Marginals:     true,
 	}

@@ -19,9 +19,9 @@ const (
 // trainer plays a game, and moves both players along their gradients.
 type trainer struct {
 	Settings
-	game          *game
-	random        *rand.Rand
-	forger, judge *nn.AdamW
+	game   *game
+	random *rand.Rand
+	adam   *nn.AdamW
 	// averaged has the running mean of the generator's weights.
 	averaged nn.MLP
 	average  nn.Average
@@ -34,12 +34,11 @@ func newTrainer(s Settings, frauds sdk.Rows, random *rand.Rand) *trainer {
 		Settings: s,
 		game:     g,
 		random:   random,
-		forger:   nn.NewAdamW(g.generator.Params()),
-		judge:    nn.NewAdamW(g.discriminator.Params()),
+		adam:     nn.NewAdamW(append(g.generator.Params(), g.discriminator.Params()...)),
 		averaged: nn.NewMLP(g.z.Cols(), s.Hidden, frauds.Width),
 	}
 	// With the usual momentum, the players circle each other.
-	t.forger.Beta1, t.judge.Beta1 = 0.5, 0.5
+	t.adam.Beta1 = 0.5
 	t.average = nn.Average{Mean: t.averaged.Params(), Of: g.generator.Params()}
 	return t
 }
@@ -61,12 +60,10 @@ func (t *trainer) play(ctx context.Context, last int) (map[string]float64, error
 			return nil, err
 		}
 		t.step++
-		g.deal(t.InstanceNoise*nn.Geometric(1, lastNoise, float64(t.step)/float64(t.Steps)), t.random)
-		g.forge()
-		judged := g.discriminatorLoss()
-		t.judge.Step(t.LearningRate, 0)
-		forged := g.generatorLoss()
-		t.forger.Step(t.LearningRate, 0)
+		g.deal(t.random)
+		g.show(t.InstanceNoise * nn.Geometric(1, lastNoise, float64(t.step)/float64(t.Steps)))
+		judged, forged := g.losses()
+		t.adam.Step(t.LearningRate, 0)
 		g.moments.observe(g.forged(), memory)
 		t.average.Update()
 
