@@ -11,7 +11,7 @@ import (
 	"github.com/fraudd/fraudd/plugins/gan"
 )
 
-// adversarial times the default GAN on one core against a plain one of its size in
+// adversarial times the default GAN on one core against the same game in
 // PyTorch, on as many rows and columns as the ULB frauds that it trains on.
 func (l *lab) adversarial(ctx context.Context, _ *subject) error {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
@@ -37,6 +37,6 @@ func (l *lab) adversarial(ctx context.Context, _ *subject) error {
 	if err != nil {
 		return err
 	}
-	printTimes(fmt.Sprintf("One step of the GAN, in batches of %d", g.BatchSize), best/float64(g.Steps), "PyTorch", torch["step"])
+	printTimes(fmt.Sprintf("One step of the GAN, in batches of %d", g.BatchSize), best/float64(g.Steps), "PyTorch, compiled", torch["step"])
 	return nil
 }
