@@ -104,7 +104,7 @@ func Omissions(w io.Writer, omitted []training.Omission) {
 func Gaps(w io.Writer, file string, gaps *scoring.Gaps) {
 	for _, gap := range gaps.Found() {
 		if gap.Missing > 0 {
-			fmt.Fprintf(w, "%s: %q, which training always had, is missing in %d of the rows\n", file, gap.Input, gap.Missing)
+			fmt.Fprintf(w, "%s: %q, which the scorer expects, is missing in %d of the rows\n", file, gap.Input, gap.Missing)
 		}
 		if gap.Unknown > 0 {
 			fmt.Fprintf(w, "%s: %q has a value that the model does not know in %d of the rows\n", file, gap.Input, gap.Unknown)
