@@ -16,7 +16,7 @@ const (
 	Version = "0.1.0"
 )
 
-// Net is the plugin. It implements [sdk.Trainer] and [sdk.Validator].
+// Net is the plugin. It implements [sdk.Trainer], [sdk.Sweepable] and [sdk.Validator].
 type Net struct {
 	Settings
 	classifier.Scorer
@@ -24,6 +24,11 @@ type Net struct {
 
 // New returns the plugin with its default settings.
 func New() *Net { return &Net{Settings: defaults()} }
+
+// Grid varies the width and the restraints.
+func (*Net) Grid() sdk.Grid {
+	return sdk.Grid{"hidden": {"[32, 16]", "[64, 32]"}, "weight_decay": {"0.1", "0.3", "1"}, "input_noise": {"0.2", "0.4"}}
+}
 
 // Train fits a network to the job's training rows.
 func (n *Net) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {

@@ -22,8 +22,9 @@ type evidence struct {
 	stakes []stake
 	total  stake
 	// frauds counts the rows that are labelled so.
-	frauds float64
-	sorted map[int][]entry
+	frauds      float64
+	legitWeight float64
+	sorted      map[fraud.Condition][]entry
 }
 
 // entry is one row's value in a column.
@@ -48,59 +49,83 @@ func newEvidence(job fraud.Job, network fraud.Scores, random *rand.Rand) *eviden
 		suspicions += suspicion(i)
 	}
 
-	e := &evidence{sorted: map[int][]entry{}}
+	e := &evidence{legitWeight: job.LegitWeight, sorted: map[fraud.Condition][]entry{}}
 	var kept []int
 	for i, label := range labels {
-		chance := min(enough/2*(1/float64(len(labels))+suspicion(i)/suspicions), 1)
+		chance := 1.0
+		if len(labels) > enough {
+			chance = min(enough/2*(1/float64(len(labels))+suspicion(i)/suspicions), 1)
+		}
 		if random.Float64() >= chance {
 			continue
 		}
-		weight, truth := 1/chance, 0.0
+		s := stake{alarms: 1 / chance}
 		switch label {
 		case 0:
-			weight *= job.LegitWeight
+			s.alarms *= job.LegitWeight
 		case last:
-			truth = 1
+			s = stake{caught: 1 / chance}
 			e.frauds++
 		}
-		truth += 0 * (float64(network.Fraud(i)) - truth)
-		s := stake{weight * truth, weight * (1 - truth)}
 		kept, e.stakes, e.total = append(kept, i), append(e.stakes, s), e.total.plus(s)
 	}
 	e.rows = job.Train.Rows.Pick(kept)
 	return e
 }
 
-// column returns the values of a column that are not missing, rising.
-func (e *evidence) column(j int) []entry {
-	if e.sorted[j] == nil {
+// strictestFirst returns the values of a condition's column that are not missing, in the
+// order in which they meet it as its cut is loosened.
+func (e *evidence) strictestFirst(c fraud.Condition) []entry {
+	c.Cut = 0
+	if e.sorted[c] == nil {
 		entries := make([]entry, 0, e.rows.N)
 		for i := range e.rows.N {
-			if value := e.rows.At(i, j); !fraud.IsMissing(value) {
+			if value := e.rows.At(i, c.Column); !fraud.IsMissing(value) {
 				entries = append(entries, entry{value, int32(i)})
 			}
 		}
 		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
-		e.sorted[j] = entries
+		if c.Above {
+			slices.Reverse(entries)
+		}
+		e.sorted[c] = entries
 	}
-	return e.sorted[j]
+	return e.sorted[c]
 }
 
-// between returns a cut of few digits near the middle of two values of a column. It is
-// none of the column's values, so it does not matter how precisely they are compared. If
-// no float32 lies between the two, it is the one of them that the condition leaves out.
-func (e *evidence) between(c fraud.Condition, low, high float32) float32 {
-	middle, reach := (float64(low)+float64(high))/2, (float64(high)-float64(low))/4
-	for digits, tries := -math.Ceil(math.Log10(max(math.Abs(middle), reach))), 0; tries < 10; digits, tries = digits+1, tries+1 {
-		scale := math.Pow(10, digits)
-		cut := float32(math.Round(middle*scale)/scale) + 0 // never −0
-		_, taken := slices.BinarySearchFunc(e.column(c.Column), cut, func(e entry, cut float32) int { return cmp.Compare(e.value, cut) })
-		if math.Abs(float64(cut)-middle) <= reach && !taken {
+// between returns a cut of few digits between the last value that a condition should let
+// in and the first that it should not. The cut is none of the column's values, so it does
+// not matter how precisely they are compared, unless no float32 lies between the two.
+func (e *evidence) between(column int, inside, outside float32) float32 {
+	entries := e.strictestFirst(fraud.Condition{Column: column})
+	find := func(x float32) (at int, taken bool) {
+		return slices.BinarySearchFunc(entries, x, func(e entry, x float32) int { return cmp.Compare(e.value, x) })
+	}
+	// New frauds and new false alarms will both fall in the gap, so the cut leans away from
+	// the dearer. Neighbouring values, such as a flag's, are parted in the middle.
+	share := min(1/(1+e.legitWeight), 0.5)
+	from, _ := find(math.Nextafter32(min(inside, outside), math.MaxFloat32))
+	if to, _ := find(max(inside, outside)); from == to {
+		share = 0.5
+	}
+	step := share * (float64(outside) - float64(inside))
+	aim, reach := float64(inside)+step, 0.8*math.Abs(step)
+
+	const mostDigits = 9
+	magnitude := math.Ceil(math.Log10(max(math.Abs(aim), reach)))
+	for digits := range mostDigits + 1 {
+		unit := math.Pow(10, magnitude-float64(digits))
+		cut := float32(math.Round(aim/unit) * unit)
+		if cut == 0 {
+			cut = 0 // and not −0
+		}
+		if _, taken := find(cut); !taken && math.Abs(float64(cut)-aim) <= reach {
 			return cut
 		}
 	}
-	if c.Above {
-		return low
+	// Every number of few digits was some row's value, so a narrower gap is tried.
+	if narrower := float32(aim); narrower != inside && narrower != outside {
+		return e.between(column, inside, narrower)
 	}
-	return high
+	return outside
 }

@@ -14,7 +14,8 @@ import (
 
 // learner takes a model's steps on some rows.
 type learner struct {
-	*training
+	*classifier.Course
+	network Network
 	*model
 	rows   classifier.Sample
 	random *rand.Rand
@@ -23,24 +24,24 @@ type learner struct {
 	averaged *nn.Normed
 	average  nn.Average
 
-	params                    []nn.Param
-	optimiser, rulesOptimiser *nn.AdamW
-	steps                     int
+	params                                   []nn.Param
+	optimiser, rulesOptimiser, cutsOptimiser *nn.AdamW
+	steps                                    int
 
 	noise  nn.Noise
 	sieve  sieve
 	reader *reader
-	// gapless scales as the course does, but leaves a missing value missing.
+	// withGaps scales as the course does, but leaves a missing value missing.
 	withGaps nn.Scaler
 	// whole is all of a batch, with raw before scaling, and picked is its sample.
 	raw, errors   []float32
 	whole, picked batch
 }
 
-func newLearner(t *training, rows classifier.Sample) *learner {
-	random := rand.New(rand.NewPCG(t.Job.Seed, 0))
-	size, inputs, classes := min(t.BatchSize, rows.Len()), len(t.Job.Layout.Numbers), len(t.Job.Layout.Classes)
-	m := newModel(t.network, t.logic, inputs, rows.Count(classes), size)
+func newLearner(c *classifier.Course, network Network, logic *Logic, rows classifier.Sample) *learner {
+	random := rand.New(rand.NewPCG(c.Job.Seed, 0))
+	size, inputs, classes := min(c.BatchSize, rows.Len()), len(c.Job.Layout.Numbers), len(c.Job.Layout.Classes)
+	m := newModel(network, logic, inputs, rows.Count(classes), size)
 	for _, layer := range m.net.Layers {
 		layer.Randomize(random)
 	}
@@ -48,12 +49,12 @@ func newLearner(t *training, rows classifier.Sample) *learner {
 	reweigh(m.net.Layers, m.classWeights, 1)
 
 	l := &learner{
-		training: t, model: m, rows: rows, random: random,
+		Course: c, network: network, model: m, rows: rows, random: random,
 		averaged: m.net,
 		params:   append(m.net.Params(), m.mix),
 		noise:    nn.NewNoise(size, inputs, random),
-		reader:   newReader(m.net.Layers, t.Scaler),
-		withGaps: nn.Scaler{Center: t.Scaler.Center, Scale: t.Scaler.Scale, Missing: kernel.NewMatrix(1, inputs)},
+		reader:   newReader(m.net.Layers, c.Scaler),
+		withGaps: nn.Scaler{Center: c.Scaler.Center, Scale: c.Scaler.Scale, Missing: kernel.NewMatrix(1, inputs)},
 		raw:      make([]float32, size*inputs),
 		errors:   make([]float32, size),
 		whole:    batch{noisy: kernel.NewMatrix(size, inputs), labels: make([]int32, size)},
@@ -61,13 +62,14 @@ func newLearner(t *training, rows classifier.Sample) *learner {
 	}
 	l.withGaps.Missing.SetFloats(slices.Repeat([]float32{fraud.Missing()}, inputs))
 	l.optimiser = nn.NewAdamW(l.params)
-	if t.network.Average {
-		l.averaged = nn.NewNormed(inputs, t.network.Hidden, classes)
+	if network.Average {
+		l.averaged = nn.NewNormed(inputs, network.Hidden, classes)
 		l.average = nn.Average{Mean: l.averaged.State(), Of: m.net.State()}
 	}
 	if m.rules != nil {
 		m.rules.randomize(l.evenSample(), random)
-		l.rulesOptimiser = nn.NewAdamW(m.rules.params())
+		l.rulesOptimiser = nn.NewAdamW([]nn.Param{m.rules.weights, m.rules.confidences})
+		l.cutsOptimiser = nn.NewAdamW([]nn.Param{m.rules.cuts})
 		l.params = slices.Concat(l.params, m.rules.params())
 	}
 	return l
@@ -105,8 +107,8 @@ func (l *learner) evenSample() nn.Matrix {
 // epoch visits every row once, and returns the mean losses.
 func (l *learner) epoch(ctx context.Context, epoch int) (mean losses, err error) {
 	if l.rules != nil {
-		logic := l.model.logic
-		l.rules.temperature = nn.Geometric(logic.TemperatureStart, logic.TemperatureEnd, float64(epoch-1)/float64(max(l.Epochs-1, 1)))
+		done := float64(epoch-1) / max(l.logic.Annealing*float64(l.Epochs-1), 1)
+		l.rules.temperature = nn.Geometric(l.logic.TemperatureStart, l.logic.TemperatureEnd, min(done, 1))
 	}
 	for rows, restraint := range l.Batches(l.rows, epoch, l.random) {
 		if err := ctx.Err(); err != nil {
@@ -168,7 +170,8 @@ func (l *learner) step(restraint float64) {
 	warm := nn.Warmup(l.steps)
 	l.optimiser.Step(warm*l.LearningRate, restraint*l.WeightDecay)
 	if l.rules != nil {
-		l.rulesOptimiser.Step(warm*l.model.logic.RuleLearningRate, 0)
+		l.rulesOptimiser.Step(warm*l.logic.RuleLearningRate, 0)
+		l.cutsOptimiser.Step(warm*l.logic.CutLearningRate, 0)
 		l.rules.confine()
 	}
 	l.average.Update()

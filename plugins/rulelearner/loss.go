@@ -42,7 +42,6 @@ type model struct {
 	// fraudMass is the frauds' weight over the number of rows. The penalties are scaled
 	// by it, as the other losses are, so a λ means the same however rare fraud is.
 	fraudMass float64
-	boost     float32
 
 	pass              nn.NormedPass
 	softmax           nn.Softmax
@@ -70,7 +69,6 @@ func newModel(network Network, logic *Logic, inputs int, sizes []int, rows int) 
 		all += float64(size)
 	}
 	m.fraudMass = float64(m.classWeights[classes-1]) * float64(sizes[classes-1]) / all
-	m.boost = float32(math.Pow(float64(sizes[0])/float64(sizes[classes-1]), 0))
 	return m
 }
 
@@ -87,7 +85,8 @@ func (m *model) alpha() float32 {
 //	cross-entropy: −mean weight·log P[label], where P = α·p + (1 − α)·(1 − r, 0, r)
 //	consistency:   mean (r − p[fraud])² where p is sure, with p held fixed
 //
-// and the two penalties of [softRules.backward].
+// and the two penalties of [softRules.backward]. Unless it learns through the mix, the
+// network's own gradient is that of the cross-entropy at α = 1.
 func (m *model) gradient(b batch) (l losses) {
 	n, alpha := len(b.labels), m.alpha()
 	scores, dLogits := m.p.Slice(0, n), m.dLogits.Slice(0, n)
@@ -114,6 +113,9 @@ func (m *model) gradient(b batch) (l losses) {
 		dAlpha += dMixed * (p[label] - byRules)
 		dVerdicts[i] = dMixed * (1 - alpha) * byVerdict
 		dz, dLog := dLogits.Row(i), dMixed*alpha*p[label] // ∂L/∂log p[label]
+		if m.rules == nil || !m.logic.LearnThroughMix {
+			dLog = -weight
+		}
 		for class := range dz {
 			dz[class] = -dLog * p[class]
 		}
@@ -128,9 +130,6 @@ func (m *model) gradient(b batch) (l losses) {
 	for i, verdict := range verdicts {
 		if p := scores.Fraud(i); math.Abs(float64(p)-0.5) >= m.logic.ConsistencyMargin {
 			weight, gap := float32(m.logic.LambdaConsistency)*b.shares.Row(i)[0], verdict-p
-			if int(b.labels[i]) == scores.Classes-1 {
-				weight *= m.boost
-			}
 			l.consistency += float64(weight * gap * gap)
 			dVerdicts[i] += 2 * weight * gap
 		}

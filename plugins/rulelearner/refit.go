@@ -10,30 +10,23 @@ import (
 )
 
 // refit makes crisp rules of drafts, the most confident first. Each in turn is pruned
-// and has its cuts moved to suit the others, until none gains. No rule gets a condition
+// and has its cuts moved to suit the others, for three rounds. No rule gets a condition
 // that its draft lacks.
 func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fraud.Rule, error) {
-	const mostRounds = 4
 	rules := make([]fraud.Rule, len(drafts))
-	beta := logic.Beta
-	for round, changed := 0, true; changed && round < mostRounds; round++ {
-		changed = round == 0
-		if logic.Beta = beta; round == 0 {
-			logic.Beta *= 0.5
-		}
+	// The first round leans to precision, or one broad rule would leave the others nothing.
+	for _, beta := range []float64{logic.Beta / 3, logic.Beta, logic.Beta} {
 		for r, d := range drafts {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			s := newSearch(e, slices.Delete(slices.Clone(rules), r, r+1), logic)
-			if when := s.best(d, rules[r].When); !slices.Equal(when, rules[r].When) {
-				rules[r].When, changed = when, true
-			}
+			others := slices.Delete(slices.Clone(rules), r, r+1)
+			rules[r].When = newSearch(e, others, beta).best(d, rules[r].When, logic.MaxConditions)
 		}
 	}
 	rules = slices.DeleteFunc(rules, func(r fraud.Rule) bool { return len(r.When) == 0 })
 	for r, rule := range rules {
-		won := newSearch(e, nil, logic).won(rule.When)
+		won := newSearch(e, nil, logic.Beta).won(rule.When)
 		// Half a row of each kind keeps a rule that never erred short of certainty.
 		rules[r].Confidence = float32((won.caught + 0.5) / (won.caught + won.alarms + 1))
 	}
@@ -44,16 +37,17 @@ func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fra
 // search looks for the one rule that adds most to some others.
 type search struct {
 	*evidence
-	Logic
+	beta float64
 	// taken is the rows on which the others fire, and banked is their stake.
 	taken  []bool
 	banked stake
-	// unmet has a bit for each condition of the rule in hand that a row fails.
+	// unmet has a bit for each condition of the rule in hand that a row fails, and one
+	// more if the row is taken.
 	unmet []uint16
 }
 
-func newSearch(e *evidence, others []fraud.Rule, logic Logic) *search {
-	s := &search{evidence: e, Logic: logic, taken: make([]bool, e.rows.N), unmet: make([]uint16, e.rows.N)}
+func newSearch(e *evidence, others []fraud.Rule, beta float64) *search {
+	s := &search{evidence: e, beta: beta, taken: make([]bool, e.rows.N), unmet: make([]uint16, e.rows.N)}
 	for i := range s.taken {
 		s.taken[i] = slices.ContainsFunc(others, func(r fraud.Rule) bool { return len(r.When) > 0 && r.Fires(e.rows.Row(i)) })
 		if s.taken[i] {
@@ -68,7 +62,7 @@ func newSearch(e *evidence, others []fraud.Rule, logic Logic) *search {
 // Where fraud is rare that is Fβ, and where it is common, flagging every row is worth 0.
 func (s *search) worth(won stake) float64 {
 	all := s.banked.plus(won)
-	frauds, flagged, b2 := s.total.caught, all.caught+all.alarms, s.Beta*s.Beta
+	frauds, flagged, b2 := s.total.caught, all.caught+all.alarms, s.beta*s.beta
 	byChance := flagged * frauds / (frauds + s.total.alarms)
 	return (all.caught - byChance) / ((b2*frauds+flagged)/(1+b2) - byChance)
 }
@@ -85,13 +79,13 @@ func (s *search) won(when []fraud.Condition) (won stake) {
 
 // best takes conditions from a draft one by one, always the one that is missed least, and
 // returns the best rule on the way, or the present one, or none.
-func (s *search) best(d draft, present []fraud.Condition) []fraud.Condition {
+func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.Condition {
 	// A condition has to earn more than a cut can gain by chance.
-	price := max(0.003, 1/s.frauds)
+	price := max(0.005, 1/s.frauds)
 	var best []fraud.Condition
 	highest := s.worth(stake{})
 	consider := func(when []fraud.Condition, worth float64) {
-		if net := worth - price*float64(len(when)); net > highest && len(when) <= s.MaxConditions {
+		if net := worth - price*float64(len(when)); net > highest && len(when) <= longest {
 			best, highest = when, net
 		}
 	}
@@ -118,50 +112,56 @@ func (s *search) best(d draft, present []fraud.Condition) []fraud.Condition {
 func (s *search) polish(when []fraud.Condition) (worth float64) {
 	const passes = 2
 	for i, taken := range s.taken {
-		if s.unmet[i] = 0; taken {
-			s.unmet[i] = 1 << mostDrafted
+		if s.unmet[i] = 1<<len(when) - 1; taken {
+			s.unmet[i] = 1<<(len(when)+1) - 1
 		}
 	}
 	for k, c := range when {
-		s.mark(k, c)
+		s.toggle(k, c)
 	}
 	for range passes {
-		for k := range slices.Backward(when) {
-			when[k].Cut = s.bestCut(k, when[k])
-			s.mark(k, when[k])
+		for k, c := range slices.Backward(when) {
+			if when[k].Cut = s.bestCut(k, c); when[k] != c {
+				s.toggle(k, c)
+				s.toggle(k, when[k])
+			}
 		}
 	}
-	return s.worth(s.won(when))
+	var won stake
+	for i, unmet := range s.unmet {
+		if unmet == 0 {
+			won = won.plus(s.stakes[i])
+		}
+	}
+	return s.worth(won)
 }
 
-func (s *search) mark(k int, c fraud.Condition) {
-	for i := range s.unmet {
-		s.unmet[i] |= 1 << k
-	}
-	for _, e := range s.column(c.Column) {
-		if c.Holds(e.value) {
-			s.unmet[e.row] &^= 1 << k
+// toggle flips bit k of the rows that meet a condition.
+func (s *search) toggle(k int, c fraud.Condition) {
+	for _, e := range s.strictestFirst(c) {
+		if !c.Holds(e.value) {
+			break
 		}
+		s.unmet[e.row] ^= 1 << k
 	}
 }
 
 // bestCut tries every cut for condition k, from the strictest on.
 func (s *search) bestCut(k int, c fraud.Condition) float32 {
-	entries := s.column(c.Column)
+	entries, others := s.strictestFirst(c), ^uint16(1<<k)
 	var won stake
 	var inside, outside, previous float32
 	highest := math.Inf(-1)
-	for i := range entries {
-		e := entries[i]
-		if c.Above {
-			e = entries[len(entries)-1-i]
-		}
-		if s.unmet[e.row]&^(1<<k) != 0 && i < len(entries)-1 {
+	for i, e := range entries {
+		if s.unmet[e.row]&others != 0 && i < len(entries)-1 {
 			continue
 		}
 		if won != (stake{}) && e.value != previous {
 			if worth := s.worth(won); worth > highest {
 				highest, inside, outside = worth, previous, e.value
+			}
+			if s.worth(stake{s.total.caught - s.banked.caught, won.alarms}) < highest {
+				break // not even every fraud that is left would make up for the alarms
 			}
 		}
 		won, previous = won.plus(s.stakes[e.row]), e.value
@@ -169,5 +169,5 @@ func (s *search) bestCut(k int, c fraud.Condition) float32 {
 	if math.IsInf(highest, -1) {
 		return c.Cut
 	}
-	return s.between(c, min(inside, outside), max(inside, outside))
+	return s.between(c.Column, inside, outside)
 }

@@ -42,7 +42,7 @@ func (h *Hybrid) Validate() sdk.SettingErrors {
 func (*Hybrid) Grid() sdk.Grid {
 	return sdk.Grid{
 		"rules":              {"2", "4"},
-		"lambda_consistency": {"0.3", "1"},
+		"lambda_consistency": {"3", "10"},
 		"lambda_sparsity":    {"0.25", "2.5"},
 		"lambda_confidence":  {"0.001", "0.01"},
 	}

@@ -45,13 +45,21 @@ const (
 type Logic struct {
 	// Rules is how many are learned. Fewer may survive.
 	Rules int `json:"rules"`
-	// Cuts is how many are learned on each input.
+	// Cuts is how many are learned on each input, in each direction.
 	Cuts int `json:"cuts"`
-	// The temperature τ falls geometrically from the first to the last epoch.
+	// The temperature τ falls geometrically from its start to its end, over the share of
+	// the epochs that Annealing gives.
 	TemperatureStart float64 `json:"temperature_start"`
 	TemperatureEnd   float64 `json:"temperature_end"`
-	// RuleLearningRate is Adam's for the cuts, the conditions' weights and the confidences.
+	Annealing        float64 `json:"annealing"`
+	// RuleLearningRate is Adam's for the conditions' weights and the confidences.
 	RuleLearningRate float64 `json:"rule_learning_rate"`
+	// CutLearningRate is lower, or a rule that has found nothing yet drags the cuts away from one that has.
+	CutLearningRate float64 `json:"cut_learning_rate"`
+
+	// LearnThroughMix has the network learn from the mixed probability, and not from its
+	// own. It then neglects the frauds that a rule catches.
+	LearnThroughMix bool `json:"learn_through_mix"`
 
 	// The λs weight the three losses besides cross-entropy.
 	LambdaConsistency float64 `json:"lambda_consistency"`
@@ -70,14 +78,17 @@ type Logic struct {
 }
 
 func defaultNetwork() Network {
+	recipe := classifier.DefaultRecipe()
+	// Normalising needs larger batches where fraud is rare, and shrunken weights make its steps wilder.
+	recipe.BatchSize, recipe.WeightDecay = 512, 0.1
 	return Network{
-		Hidden:       []int{32, 16},
-		Recipe:       classifier.DefaultRecipe(),
+		Hidden:       []int{64, 32},
+		Recipe:       recipe,
 		Average:      true,
 		SkipEasyRows: true,
 		StopOn:       Loss,
-		Patience:     50,
-		EarliestStop: 0.7,
+		Patience:     80,
+		EarliestStop: 0.2,
 	}
 }
 
@@ -87,7 +98,9 @@ func defaultLogic() Logic {
 		Cuts:              2,
 		TemperatureStart:  0.5,
 		TemperatureEnd:    0.05,
-		RuleLearningRate:  0.01,
+		Annealing:         0.2,
+		RuleLearningRate:  0.02,
+		CutLearningRate:   0.001,
 		LambdaConsistency: 10,
 		LambdaSparsity:    0.25,
 		LambdaConfidence:  0.001,
@@ -95,7 +108,7 @@ func defaultLogic() Logic {
 		MinStrength:       0.1,
 		MinConfidence:     0.12,
 		MaxConditions:     5,
-		Beta:              1.5,
+		Beta:              2.5,
 	}
 }
 
@@ -130,7 +143,9 @@ func (l Logic) validate() sdk.SettingErrors {
 	o.Between("temperature_end", l.TemperatureEnd, 0.001, 100)
 	o.Check(l.TemperatureEnd <= l.TemperatureStart, "temperature_end",
 		"temperature_end is %v, and rules harden only as it falls; make it at most temperature_start (%v)", l.TemperatureEnd, l.TemperatureStart)
+	o.Between("annealing", l.Annealing, 0, 1)
 	o.Between("rule_learning_rate", l.RuleLearningRate, 1e-6, 1)
+	o.Between("cut_learning_rate", l.CutLearningRate, 0, 1)
 	o.Between("lambda_consistency", l.LambdaConsistency, 0, 1000)
 	o.Between("lambda_sparsity", l.LambdaSparsity, 0, 1000)
 	o.Between("lambda_confidence", l.LambdaConfidence, 0, 1000)

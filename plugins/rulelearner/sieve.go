@@ -9,9 +9,9 @@ import "math/rand/v2"
 // a sum over the sample is unbiased. That adds at most t·Σe to the variance Σe² that the
 // batch has anyway, which t = slack·Σe²/Σe makes a small share.
 type sieve struct {
-	// sum and squares are Σe and Σe² over the recent batches.
-	sum, squares float64
-	picks        []pick
+	// These are Σ1, Σe and Σe² over the recent batches.
+	rows, sum, squares float64
+	picks              []pick
 }
 
 // pick is a row of a batch, and how many rows it stands for.
@@ -23,27 +23,24 @@ type pick struct {
 // draw takes the error of each row. What it returns holds until the next draw.
 func (s *sieve) draw(errors []float32, random *rand.Rand) []pick {
 	const slack, memory = 0.25, 0.98
-	// Easy rows still make up the moments of batch normalisation.
-	const leastShare, fewest = 1.0 / 32, 32
 
 	s.sum, s.squares = memory*s.sum, memory*s.squares
+	s.rows = memory*s.rows + float64(len(errors))
 	for _, e := range errors {
 		s.sum += float64(e)
 		s.squares += float64(e * e)
 	}
 	perError := float32(s.sum / (slack*s.squares + 1e-30))
-	least := max(leastShare, fewest/float32(len(errors)))
+	// Easy rows still make up the moments of batch normalisation, so none has less chance
+	// than this. Where many rows are hard, that is all of them.
+	least := max(1.0/32, 32/float32(len(errors)), 2*float32(s.sum/s.rows)*perError)
 
 	// The rows are shuffled, so one draw serves them all: a row is kept when the
 	// running sum of the chances passes a whole number.
 	s.picks = s.picks[:0]
 	due := random.Float32()
 	for i, e := range errors {
-		chance := least
-		if !(e*perError <= least) {
-			chance = e * perError
-		}
-		if !(chance < 1) {
+		if chance := max(e*perError, least); !(chance < 1) { // also true of NaN
 			s.picks = append(s.picks, pick{i, 1})
 		} else if due += chance; due >= 1 {
 			due--

@@ -10,8 +10,8 @@ import (
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
 )
 
-// softRules is the rules' branch while it is learned. Each cut on an input makes two
-// conditions, above and below, and each rule has a weight m = σ(w) on every condition:
+// softRules is the rules' branch while it is learned. Each input has some conditions
+// "above a cut" and as many "below a cut", and each rule has a weight m = σ(w) on every one:
 //
 //	unmet = σ(∓(x − cut)/τ), or 1 where x is missing
 //	fires = Π exp(−m·unmet/τ) over the conditions
@@ -37,7 +37,7 @@ type softRules struct {
 	part, slopes, pull, zeros nn.Matrix
 }
 
-// band is one condition on each input: all above one row of the cuts, or all below it.
+// band is one condition on each input: all above its row of the cuts, or all below it.
 type band struct {
 	above              bool
 	cut, dCut          nn.Matrix
@@ -57,17 +57,17 @@ func newSoftRules(inputs, cuts, rules, rows int) *softRules {
 	conditions := 2 * cuts * inputs
 	byRule := func(rows int) nn.Matrix { return kernel.NewMatrix(rows, rules) }
 	s := &softRules{
-		cuts: nn.NewParam(cuts, inputs, false), weights: nn.NewParam(conditions, rules, false), confidences: nn.NewParam(1, rules, false),
+		cuts: nn.NewParam(2*cuts, inputs, false), weights: nn.NewParam(conditions, rules, false), confidences: nn.NewParam(1, rules, false),
 		lowest: make([]float32, inputs), highest: make([]float32, inputs),
 		m: byRule(conditions), sure: byRule(1),
 		against: byRule(rows), dAgainst: byRule(rows), fires: byRule(rows), verdicts: make([]float32, rows),
 		part: byRule(rows), slopes: kernel.NewMatrix(rows, inputs), pull: byRule(inputs), zeros: byRule(1),
 	}
 	for b := range 2 * cuts {
-		k, from, to := b/2, b*inputs, (b+1)*inputs
+		from, to := b*inputs, (b+1)*inputs
 		s.bands = append(s.bands, band{
 			above: b%2 == 0,
-			cut:   s.cuts.Value.Slice(k, k+1), dCut: s.cuts.Grad.Slice(k, k+1),
+			cut:   s.cuts.Value.Slice(b, b+1), dCut: s.cuts.Grad.Slice(b, b+1),
 			m: s.m.Slice(from, to), dWeights: s.weights.Grad.Slice(from, to), unmet: kernel.NewMatrix(rows, inputs),
 		})
 	}
@@ -92,15 +92,15 @@ func (s *softRules) randomize(x nn.Matrix, random *rand.Rand) {
 			continue
 		}
 		s.lowest[j], s.highest[j] = known[0], known[len(known)-1]
-		for k := range s.cuts.Value.Rows() {
-			at := (len(known) - 1) * (k + 1) / (s.cuts.Value.Rows() + 1)
-			s.cuts.Value.Row(k)[j] = (known[at] + known[at+1]) / 2
+		for k, b := range s.bands {
+			at := (len(known) - 1) * (k/2 + 1) / (len(s.bands)/2 + 1)
+			b.cut.Row(0)[j] = (known[at] + known[at+1]) / 2
 		}
 	}
 	w := s.weights.Value
 	for l := range w.Rows() {
 		for r := range w.Cols() {
-			w.Row(l)[r] = float32(math.Log(2*min(s.temperature, 1)/float64(w.Rows())) + 1*random.NormFloat64())
+			w.Row(l)[r] = float32(math.Log(2*min(s.temperature, 1)/float64(w.Rows())) + random.NormFloat64())
 		}
 	}
 }
@@ -186,9 +186,6 @@ func (s *softRules) backward(dVerdicts []float32, sparsity, caution float32) (me
 		kernel.Multiply(slopes, unmet, unmet)
 		kernel.AddScaled(slopes, unmet, -1) // ∂unmet/∂cut = gain·(unmet² − unmet)
 		kernel.MulTransposed(s.pull, slopes, dAgainst)
-		if b.above { // the first of the two bands on this cut
-			clear(dCut)
-		}
 		for j := range dCut {
 			dWeights, pull := b.dWeights.Row(j), s.pull.Row(j)
 			var sum, dZ float32
@@ -197,7 +194,7 @@ func (s *softRules) backward(dVerdicts []float32, sparsity, caution float32) (me
 				dZ += m * pull[r]
 				dWeights[r] = (dWeights[r] + sparsity/count) * m * (1 - m)
 			}
-			dCut[j] += gain * dZ
+			dCut[j] = gain * dZ
 			meanWeight += float64(sum)
 		}
 	}

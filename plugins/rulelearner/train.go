@@ -10,32 +10,25 @@ import (
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 )
 
-// training is one call of train.
-type training struct {
-	*classifier.Course
-	network Network
-	logic   *Logic
-}
-
 // trained is the outcome of a run: the network and α of its best epoch, and the
 // learner as it was in the last, when the rules were hardest.
 type trained struct {
 	*learner
-	best  nn.MLP
-	share float32
+	best      nn.MLP
+	bestAlpha float32
 }
 
 // train fits a network, with rules unless logic is nil.
 func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error) {
 	inputs, classes := len(job.Layout.Numbers), len(job.Layout.Classes)
-	cost := func() int { return int(4 * float64(nn.NewMLP(inputs, network.Hidden, classes).Size())) }
+	// The sieve and the rules make a row cost more than its weights do.
+	cost := func() int { return 2 * nn.NewMLP(inputs, network.Hidden, classes).Size() }
 	course, err := classifier.NewCourse(network.Recipe, job, cost, report)
 	if err != nil {
 		return fraud.Fit{}, err
 	}
-	t := &training{course, network, logic}
 	r, err := classifier.Follow(course, func(train, validation classifier.Sample, last int) (trained, int, error) {
-		return t.run(ctx, train, validation, last)
+		return newLearner(course, network, logic, train).run(ctx, validation, last)
 	})
 	if err != nil {
 		return fraud.Fit{}, err
@@ -53,16 +46,15 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 	}
 	fit.Parameters = nn.Size(r.params)
 	scores, _ := r.reader.read(r.best, classifier.Whole(job.Train))
-	drafts := r.rules.drafts(*logic, t.Scaler)
+	drafts := r.rules.drafts(*logic, course.Scaler)
 	rules, err := refit(ctx, drafts, newEvidence(job, scores, r.random), *logic)
-	fit.Rules = &fraud.RuleSet{Rules: rules, Alpha: r.share}
+	fit.Rules = &fraud.RuleSet{Rules: rules, Alpha: r.bestAlpha}
 	return fit, err
 }
 
-// run is a [classifier.Run] that goes on past the best epoch, for the rules to harden.
-func (t *training) run(ctx context.Context, train, validation classifier.Sample, last int) (r trained, bestEpoch int, err error) {
-	l := newLearner(t, train)
-	r = trained{learner: l, best: nn.NewMLP(len(t.Job.Layout.Numbers), t.network.Hidden, len(t.Job.Layout.Classes))}
+// run is the rest of a [classifier.Run]. It goes on past the best epoch, for the rules to harden.
+func (l *learner) run(ctx context.Context, validation classifier.Sample, last int) (r trained, bestEpoch int, err error) {
+	r = trained{learner: l, best: nn.NewMLP(len(l.Job.Layout.Numbers), l.network.Hidden, len(l.Job.Layout.Classes))}
 	lowest := math.Inf(1)
 	for epoch, done := 1, false; !done; epoch++ {
 		mean, err := l.epoch(ctx, epoch)
@@ -70,20 +62,20 @@ func (t *training) run(ctx context.Context, train, validation classifier.Sample,
 			return r, 0, err
 		}
 		folded := l.averaged.Fold()
-		if err := t.Check(epoch, mean.total(), classifier.Dense(folded)); err != nil {
+		if err := l.Check(epoch, mean.total(), classifier.Dense(folded)); err != nil {
 			return r, 0, err
 		}
 
 		progress := fraud.Progress{Figures: l.figures(mean)}
 		if fault := l.judge(folded, validation, progress.Figures); fault <= lowest && epoch <= last {
-			lowest, bestEpoch, r.share = fault, epoch, l.alpha()
+			lowest, bestEpoch, r.bestAlpha = fault, epoch, l.alpha()
 			nn.Copy(r.best.Params(), folded.Params())
 		}
-		done = epoch == t.Epochs || epoch-bestEpoch >= t.network.Patience && float64(epoch) >= t.network.EarliestStop*float64(t.Epochs)
+		done = epoch == l.Epochs || epoch-bestEpoch >= l.network.Patience && float64(epoch) >= l.network.EarliestStop*float64(l.Epochs)
 		if done && l.rules != nil {
-			progress.Cuts = l.rules.rawCuts(t.Scaler)
+			progress.Cuts = l.rules.rawCuts(l.Scaler)
 		}
-		t.Report(progress)
+		l.Report(progress)
 	}
 	return r, bestEpoch, nil
 }
