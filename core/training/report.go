@@ -29,6 +29,7 @@ type Detection struct {
 	ROCAUC        float64         `json:"roc_auc"`
 	// AlwaysLegitimate is the accuracy of calling no row fraudulent.
 	AlwaysLegitimate float64 `json:"always_legitimate_accuracy"`
+	Curves           Curves  `json:"-"`
 }
 
 // ModeReport judges one mode's fraudulent decisions, and counts its reviews.
@@ -70,6 +71,7 @@ type ClassReport struct {
 	PRAUC float64 `json:"pr_auc"`
 	Hits
 	ROCAUC float64 `json:"roc_auc"`
+	Curves Curves  `json:"-"`
 }
 
 var errOneClass = errors.New("there is nothing to tell apart")
@@ -93,6 +95,7 @@ func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
 	d := &Detection{
 		Frauds: counts[last], LegitWeight: s.legitWeight,
 		PRAUC: ranking.PRAUC(), PRAUCInterval: ranking.PRAUCInterval(), ROCAUC: ranking.ROCAUC(),
+		Curves: s.fraudCurves(ranking, thresholds[policy.Standard]),
 	}
 	for _, mode := range policy.Modes() {
 		t := thresholds[mode]
@@ -131,6 +134,7 @@ func (s scored) classification(counts []int) *Classification {
 		c.Accuracy += confusion.Caught / rows
 		c.Classes = append(c.Classes, ClassReport{
 			Class: s.classes[class], Rows: n, PRAUC: ranking.PRAUC(), Hits: hitsOf(confusion), ROCAUC: ranking.ROCAUC(),
+			Curves: s.classCurves(ranking, class),
 		})
 	}
 	return c
