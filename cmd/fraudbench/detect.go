@@ -26,10 +26,12 @@ func (r *seedRange) addFlags(flags *pflag.FlagSet) {
 	flags.Uint64Var(&r.count, "splits", 10, "how many splits to average over")
 }
 
+var errNoData = errors.New("name the folder of the public data sets with --data or FRAUDD_DATA")
+
 // checkSplits returns an error unless there is public data, and seeds enough for a spread.
 func (l *lab) checkSplits(seeds seedRange) error {
 	if l.data == "" {
-		return errors.New("name the folder of the public data sets with --data or FRAUDD_DATA")
+		return errNoData
 	}
 	if seeds.count < 2 {
 		return errors.New("--splits must be at least 2")
@@ -45,10 +47,13 @@ type task struct {
 	byAccuracy bool
 }
 
-var ulbWithoutTime = task{title: "ULB subset without `Time`, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1", Ignore: []string{"Time"}}}
+var (
+	ulb            = task{title: "ULB subset, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1"}}
+	ulbWithoutTime = task{title: "ULB subset without `Time`, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1", Ignore: []string{"Time"}}}
+)
 
 var tasks = []task{
-	{title: "ULB subset, PR-AUC", file: "ulb.csv.gz", read: dataset.Options{Label: "Class", Positive: "1"}},
+	ulb,
 	ulbWithoutTime,
 	{title: "EEG Eye State, accuracy", file: "eeg-eye-state.csv.gz", read: dataset.Options{Label: "eyeDetection", Positive: "1"}, byAccuracy: true},
 	{title: "Seizure against the rest, accuracy", file: "seizure.csv.gz", read: dataset.Options{Label: "y", Positive: "1"}, byAccuracy: true},
@@ -100,12 +105,9 @@ func (l *lab) measure(ctx context.Context, t task, seed uint64, r *row) error {
 		return err
 	}
 	network := func(c *cell, plugin string, flags ...string) error {
-		summary, err := l.train(ctx, t, seed, append(flags, "--plugin", plugin))
+		summary, err := l.trainAsPlanned(ctx, t, p, seed, append(flags, "--plugin", plugin))
 		if err != nil {
 			return err
-		}
-		if same := training.NewSummary(p); same.Digest != summary.Digest || same.Rows != summary.Rows {
-			return fmt.Errorf("%s: the peer would not get the rows that fraudd train used", t.file)
 		}
 		result := summary.Scorers[plugin]
 		figure := result.Test.PRAUC
@@ -165,6 +167,18 @@ func (l *lab) train(ctx context.Context, t task, seed uint64, flags []string) (*
 	}
 	var summary training.Summary
 	return &summary, json.Unmarshal(metrics, &summary)
+}
+
+// trainAsPlanned is [lab.train], and makes sure that it used the rows of the peer's plan.
+func (l *lab) trainAsPlanned(ctx context.Context, t task, p *training.Plan, seed uint64, flags []string) (*training.Summary, error) {
+	summary, err := l.train(ctx, t, seed, flags)
+	if err != nil {
+		return nil, err
+	}
+	if same := training.NewSummary(p); same.Digest != summary.Digest || same.Rows != summary.Rows {
+		return nil, fmt.Errorf("%s: the peer would not get the rows that fraudd train used", t.file)
+	}
+	return summary, nil
 }
 
 // xgboost trains and tests the peer on the rows that fraudd used.

@@ -26,7 +26,10 @@ func (s *softRules) drafts(logic Logic, scaler nn.Scaler) []draft {
 	var drafts []draft
 	for r, sure := range s.sure.Row(0) {
 		var strong []weighted
-		for j := range s.cuts.Value.Cols() {
+		for j, scale := range scaler.Scale.Row(0) {
+			if scale == 0 { // a constant
+				continue
+			}
 			for _, above := range []bool{true, false} {
 				var weight, moment float32
 				for _, b := range s.bands {

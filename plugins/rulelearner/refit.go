@@ -153,6 +153,7 @@ func (s *search) bestCut(k int, c fraud.Condition) float32 {
 	var inside, outside, previous float32
 	highest := math.Inf(-1)
 	for i, e := range entries {
+		// The last entry closes the last gap, even if another condition rules it out.
 		if s.unmet[e.row]&others != 0 && i < len(entries)-1 {
 			continue
 		}

@@ -126,7 +126,7 @@ func TestReportsAndStopsEarly(t *testing.T) {
 	if last.Step < 15 || last.Step == last.Steps {
 		t.Errorf("it stopped in epoch %d of %d", last.Step, last.Steps)
 	}
-	for _, name := range strings.Fields("loss cross_entropy consistency_loss sparsity_loss confidence_loss validation_loss validation_pr_auc temperature alpha") {
+	for name := range strings.FieldsSeq("loss cross_entropy consistency_loss sparsity_loss confidence_loss validation_loss validation_pr_auc temperature alpha") {
 		if _, ok := last.Figures[name]; !ok {
 			t.Errorf("there is no %s among %v", name, last.Figures)
 		}
@@ -162,5 +162,17 @@ func TestValidateNamesEveryBadSetting(t *testing.T) {
 	}
 	if want := strings.Fields("batch_size class_balance stop_on rules temperature_end lambda_sparsity max_conditions"); !slices.Equal(got, want) {
 		t.Errorf("got objections to %q, want %q", got, want)
+	}
+}
+
+func TestLearnsByThePublishedRecipe(t *testing.T) {
+	h := brief()
+	h.LearningRate, h.WeightDecay, h.L2Penalty, h.ClipNorm, h.ClassBalance = 0.001, 0, 1e-4, 1, 1
+	h.Average, h.SkipEasyRows, h.InputNoise, h.InputDropout, h.LearnThroughMix = false, false, 0, 0, true
+	h.TemperatureStart, h.TemperatureEnd, h.LambdaConsistency, h.LambdaConfidence = 5, 0.1, 0.3, 0.01
+	job := aboutFraud(classifiertest.Clusters(600, 6, 2))
+	fit := classifiertest.Train(t, h, job)
+	if got := classifiertest.Accuracy(t, h, fit, job.Validation); got < 0.97 || len(fit.Rules.Rules) == 0 {
+		t.Errorf("the accuracy is %v, with the rules %v", got, fit.Rules.Rules)
 	}
 }
