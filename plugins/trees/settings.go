@@ -14,7 +14,10 @@ const (
 
 // New returns the plugin with its default settings.
 func New() *Trees {
-	return &Trees{Recipe: boost.Recipe{Depth: 6, LearningRate: 0.05, L2: 3, RowShare: 0.2, ColumnShare: 0.5, Cuts: 2}}
+	return &Trees{
+		Recipe:       boost.Recipe{Depth: 6, LearningRate: 0.05, L2: 3, RowShare: 0.2, ColumnShare: 0.5, Cuts: 2},
+		FeatureNames: []string{},
+	}
 }
 
 // Validate returns every objection to the settings.

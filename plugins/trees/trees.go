@@ -22,6 +22,8 @@ const (
 // [sdk.Sweepable] and [sdk.Validator].
 type Trees struct {
 	boost.Recipe
+	// FeatureNames replaces the names in an imported model, which may have none.
+	FeatureNames []string `json:"feature_names"`
 
 	scorer *forest.Scorer
 }
