@@ -23,15 +23,12 @@ func New() *Trees {
 // Validate returns every objection to the settings.
 func (t *Trees) Validate() sdk.SettingErrors {
 	var o objection.List
-	share := func(path string, value float64) {
-		o.Check(value >= 0.001 && value <= 1, path, "%s is %v; make it from 0.001 to 1", path, value)
-	}
 	o.Within("trees", t.Trees, 0, mostTrees)
 	o.Within("depth", t.Depth, 1, deepest)
-	share("learning_rate", t.LearningRate)
-	o.Check(t.L2 >= 0.001 && t.L2 <= 1e6, "l2", "l2 is %v; make it from 0.001 to 1000000", t.L2)
-	share("row_share", t.RowShare)
-	share("column_share", t.ColumnShare)
+	o.Between("learning_rate", t.LearningRate, 0.001, 1)
+	o.Between("l2", t.L2, 0.001, 10_000)
+	o.Between("row_share", t.RowShare, 0.001, 1)
+	o.Between("column_share", t.ColumnShare, 0.001, 1)
 	o.Within("cuts", t.Cuts, 1, mostCuts)
 	return sdk.SettingErrors(o)
 }

@@ -22,7 +22,8 @@ const (
 	// it, a walk has no bounds to check.
 	span = 1 << 16
 	// lanes trees are walked at once, so that each one's loads hide the others' waits.
-	lanes = 8
+	// More would not fit in amd64's registers.
+	lanes = 10
 )
 
 // A missing number has two keys, below and above those of all others, and each
@@ -58,8 +59,9 @@ func (s step) value() float32 { return math.Float32frombits(uint32(s >> rankShif
 
 // walk sums the leaves that a row reaches in a page's trees, whose roots come first.
 func walk(page, keys *[span]step) float32 {
-	a, b, c, d, e, f, g, h := page[0], page[1], page[2], page[3], page[4], page[5], page[6], page[7]
-	for uint16(a|b|c|d|e|f|g|h) != 0 {
+	a, b, c, d, e := page[0], page[1], page[2], page[3], page[4]
+	f, g, h, i, j := page[5], page[6], page[7], page[8], page[9]
+	for uint16(a|b|c|d|e|f|g|h|i|j) != 0 {
 		a = page[(a+keys[uint16(a)])>>nextShift]
 		b = page[(b+keys[uint16(b)])>>nextShift]
 		c = page[(c+keys[uint16(c)])>>nextShift]
@@ -68,6 +70,8 @@ func walk(page, keys *[span]step) float32 {
 		f = page[(f+keys[uint16(f)])>>nextShift]
 		g = page[(g+keys[uint16(g)])>>nextShift]
 		h = page[(h+keys[uint16(h)])>>nextShift]
+		i = page[(i+keys[uint16(i)])>>nextShift]
+		j = page[(j+keys[uint16(j)])>>nextShift]
 	}
-	return ((a.value() + b.value()) + (c.value() + d.value())) + ((e.value() + f.value()) + (g.value() + h.value()))
+	return (a.value() + b.value()) + (c.value() + d.value()) + (e.value() + f.value()) + (g.value() + h.value()) + (i.value() + j.value())
 }
