@@ -4,9 +4,11 @@ channels:
   - conda-forge
 dependencies:
   - python=3.12
+  - catboost=1.2
   - fastapi
   - grpcio
   - httptools
+  - lightgbm=4.7.*=cpu*
   - mypy=1.20
   - numpy
   - onnx
