@@ -156,7 +156,7 @@ func xgbCodes(raw json.RawMessage) (map[string]float32, error) {
 	from := 0
 	for code, to := range list.Offsets[1:] {
 		if to < from || to > len(text) || !utf8.Valid(text[from:to]) {
-			return nil, fmt.Errorf("word %d is cut off; give the categories ASCII names or a pyarrow string type", code)
+			return nil, fmt.Errorf("word %d is cut off", code)
 		}
 		codes[string(text[from:to])], from = float32(code), to
 	}
