@@ -29,10 +29,11 @@ var builtins = map[string]func(){
 	trees.Name:          func() { sdk.Serve(trees.Name, trees.Version, trees.New()) },
 }
 
-// defaultScorers stand in when a config declares none.
-var defaultScorers = []string{kestrel.Name}
-
-var defaultSettings []string
+// The default chain stands in when a config declares no scorer.
+var (
+	defaultScorers  = []string{kestrel.Name, gullnet.Name, rulelearner.Name, trees.Name, ensemble.Name}
+	defaultSettings = []string{"ensemble.prefilters=kestrel,", "ensemble.members=gullnet,rulelearner,trees"}
+)
 
 var builtinAugmenters = map[string]func(){
 	gan.Name:            func() { sdk.ServeAugmenter(gan.Name, gan.Version, gan.New()) },

@@ -1,10 +1,10 @@
 package scoring
 
 import (
-	"slices"
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
