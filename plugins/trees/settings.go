@@ -15,7 +15,7 @@ const (
 // New returns the plugin with its default settings.
 func New() *Trees {
 	return &Trees{
-		Recipe:       boost.Recipe{Depth: 6, LearningRate: 0.05, L2: 3, RowShare: 0.2, ColumnShare: 0.5, Cuts: 2},
+		Recipe:       boost.Recipe{Depth: 5, LearningRate: 0.05, L2: 3, RowShare: 0.2, ColumnShare: 0.8, Cuts: 1},
 		FeatureNames: []string{},
 	}
 }
@@ -35,5 +35,5 @@ func (t *Trees) Validate() sdk.SettingErrors {
 
 // Grid is what a sweep tries.
 func (*Trees) Grid() sdk.Grid {
-	return sdk.Grid{"depth": {"4", "6", "8"}, "l2": {"1", "10"}, "cuts": {"1", "4", "255"}}
+	return sdk.Grid{"depth": {"3", "5", "8"}, "l2": {"1", "10"}, "cuts": {"1", "4"}}
 }

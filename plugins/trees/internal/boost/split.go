@@ -1,7 +1,7 @@
 package boost
 
 // leastHessian keeps a split from parting rows of which the model is already sure.
-const leastHessian = 0.01
+const leastHessian = 0.25
 
 // split sends a bin of one of the chosen columns to the right, with all above it.
 type split struct {
