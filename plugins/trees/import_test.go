@@ -99,6 +99,10 @@ func TestImportScores(t *testing.T) {
 		"infinite threshold":   {edited(t, xgboost, "1E2", "Infinity"), []float64{-0.75, -0.5, 2.25, -0.75}},
 		"stopped booster":      {edited(t, xgboost, `"attributes": {`, stopped), plain},
 		"stopped classifier":   {edited(t, xgboost, `"attributes": {`, stopped+`, "scikit_learn": "{}"`), []float64{-1, 2, 2, -1}},
+		"older stopped classifier": {
+			edited(t, xgboost, `"attributes": {`, stopped+`, "best_ntree_limit": "2", "scikit_learn": "{}"`, `"num_parallel_tree": "1", `, ""),
+			plain,
+		},
 		"wrapped dart": {
 			edited(t, xgboost, `"gbtree", `, `"dart", "weight_drop": [0.5, 2], "gbtree": {`, "]}},\n", "]}}},\n"),
 			[]float64{0, 2, 1.5, 0},
@@ -130,7 +134,7 @@ func TestCategoriesWithNoWordsAreCodes(t *testing.T) {
 
 func TestCategoriesThatAreNoStrings(t *testing.T) {
 	for list, words := range map[string][]string{"4, 7": {"7", "7.0", "4"}, "4.0, 7.0": {"7", "7.0", "4"}, "false, true": {"true", "True", "false"}} {
-		model := imported(t, edited(t, lightgbm, `"a", "\u00e9", "c"`, list))
+		model := imported(t, edited(t, lightgbm, `"a", "\u00e9", "c"`, list, "-1:0:1:2", "-1:0:1"))
 		wantLogOdds(t, model, payments(make([]float32, 3), words...), -0.5, -0.5, -0.75)
 	}
 }
@@ -218,6 +222,7 @@ func TestImportRefuses(t *testing.T) {
 		{"do not rise", edited(t, lightgbm, "boundaries=0 1", "boundaries=5 1")},
 		{"the limit", edited(t, lightgbm, "boundaries=0 1", "boundaries=0 2000", "cat_threshold=2", "cat_threshold="+strings.Repeat("4294967295 ", 2000))},
 		{"which is which", edited(t, lightgbm, `"c"]`, `"c"], ["d"]`)},
+		{"which is which", edited(t, lightgbm, "-1:0:1:2", "-1:0:1:5411")},
 	} {
 		wantError(t, trees.New().Import([]byte(c.file)), c.words)
 	}

@@ -35,7 +35,7 @@ func (s section) words(key string) []string {
 func readLightGBM(file string) (forest.Model, error) {
 	body, rest, whole := strings.Cut(file, "\nend of trees")
 	if !whole {
-		return forest.Model{}, Damaged(errors.New(`it is cut off before the line "end of trees"`))
+		return forest.Model{}, Damaged(errors.New(`it lacks the line "end of trees", so it was cut off or edited`))
 	}
 	parts := strings.SplitN(body, "\nTree=", mostTrees+2)
 	header, parts := section(parts[0]), parts[1:]
@@ -91,8 +91,8 @@ func lgbSlope(header section) (float64, error) {
 }
 
 // addPandasCodes makes texts of the inputs that were pandas categories. The file lists
-// their words in order, but not which inputs they belong to. That is only certain if
-// they are as many as the inputs that were split as categories.
+// their words in order, but not which inputs they belong to. They are taken for those
+// that were split as categories, if they are as many and have a word for every code.
 func addPandasCodes(inputs []forest.Input, header, footer section) error {
 	text, found := footer.after("pandas_categorical:")
 	if !found {
@@ -109,8 +109,8 @@ func addPandasCodes(inputs []forest.Input, header, footer section) error {
 		return nil
 	}
 	categorical := lgbCategorical(len(inputs), header, footer)
-	if len(categorical) != len(lists) {
-		return fmt.Errorf("the LightGBM model has words for %d pandas categories but splits %d features as categories, so which is which is unknown; "+
+	if !slices.EqualFunc(categorical, lists, func(c lgbCategories, list []json.RawMessage) bool { return c.largest < len(list) }) {
+		return fmt.Errorf("the LightGBM model's %d pandas categories do not fit the %d features that it splits as categories, so which is which is unknown; "+
 			"train it with unordered categories alone, or delete the file's pandas_categorical line and send the codes", len(lists), len(categorical))
 	}
 	for i, list := range lists {
@@ -126,15 +126,18 @@ func addPandasCodes(inputs []forest.Input, header, footer section) error {
 				addNumber(codes, literal, code)
 			}
 		}
-		inputs[categorical[i]].Codes = codes
+		inputs[categorical[i].input].Codes = codes
 	}
 	return nil
 }
 
+// lgbCategories is an input, and the largest of its codes that training used.
+type lgbCategories struct{ input, largest int }
+
 // lgbCategorical lists the inputs that were declared as categories. The header shows
 // their codes in place of a [range], but shows "none" for any input that training left
 // unused. Those are found among the parameters.
-func lgbCategorical(inputs int, header, footer section) (categorical []int) {
+func lgbCategorical(inputs int, header, footer section) (categorical []lgbCategories) {
 	text, _ := footer.after("[categorical_feature:")
 	declared := make(map[string]bool)
 	for _, index := range strings.SplitN(strings.TrimSuffix(text, "]"), ",", inputs) {
@@ -143,7 +146,12 @@ func lgbCategorical(inputs int, header, footer section) (categorical []int) {
 	infos := header.words("feature_infos")
 	for i, info := range infos[:min(len(infos), inputs)] {
 		if declared[strconv.Itoa(i)] || info != "none" && info[0] != '[' {
-			categorical = append(categorical, i)
+			c := lgbCategories{input: i}
+			for word := range strings.SplitSeq(info, ":") {
+				code, _ := strconv.Atoi(word) // 0 for "none"
+				c.largest = max(c.largest, code)
+			}
+			categorical = append(categorical, c)
 		}
 	}
 	return categorical

@@ -21,6 +21,8 @@ type xgbLearner struct {
 	Attributes struct {
 		BestIteration *int   `json:"best_iteration,string"`
 		ScikitLearn   string `json:"scikit_learn"`
+		// BestTrees is in older files, which may not say how many trees a round has.
+		BestTrees int `json:"best_ntree_limit,string"`
 	} `json:"attributes"`
 	Names   []string   `json:"feature_names"`
 	Booster xgbBooster `json:"gradient_booster"`
@@ -171,7 +173,7 @@ func (l *xgbLearner) trees(model xgbModel) ([]forest.Tree, error) {
 		return nil, Damaged(fmt.Errorf("it has %d trees, but counts %d and weighs %d", n, model.Shape.Trees, len(model.Weights)))
 	}
 	if best := l.Attributes.BestIteration; best != nil && l.Attributes.ScikitLearn != "" {
-		perRound := max(model.Shape.PerRound, 1)
+		perRound := max(cmp.Or(model.Shape.PerRound, l.Attributes.BestTrees/max(*best+1, 1)), 1)
 		if *best < 0 || *best >= n/perRound {
 			return nil, Damaged(fmt.Errorf("its best_iteration is %d, but it has %d rounds", *best, n/perRound))
 		}
