@@ -87,7 +87,7 @@ func readXGBoost(file []byte) (forest.Model, error) {
 		return forest.Model{}, Damaged(err)
 	}
 	trees, err := l.trees(model)
-	return twoClasses(inputs, forest.Sum{Base: base, Trees: trees}), err
+	return twoClasses(inputs, forest.Sum{Base: base, Trees: trees, Coarse: true}), err
 }
 
 func (l *xgbLearner) checkKind() error {

@@ -65,9 +65,11 @@ func (c *compiler) addClass(sum Sum) error {
 			return fmt.Errorf("tree %d: %w", i, err)
 		}
 	}
-	// A page takes as long as its deepest walk, so like goes with like.
-	slices.SortStableFunc(trees, func(a, b measured) int { return cmp.Compare(a.depth, b.depth) })
-	added := class{base: sum.Base}
+	if !sum.Coarse {
+		// A page takes as long as its deepest walk, so like goes with like.
+		slices.SortStableFunc(trees, func(a, b measured) int { return cmp.Compare(a.depth, b.depth) })
+	}
+	added := class{base: sum.Base, coarse: sum.Coarse}
 	for len(trees) > 0 {
 		c.page = len(c.steps)
 		added.pages = append(added.pages, c.page)

@@ -137,3 +137,15 @@ func TestScoringAllocatesNothingForARow(t *testing.T) {
 		t.Errorf("a call makes %v allocations", n)
 	}
 }
+
+func TestACoarseSumRoundsAfterEachTree(t *testing.T) {
+	const large = 1 << 24 // float32 cannot add 1 to it
+	trees := []forest.Tree{{{Cuts: []float32{1}, Children: [2]int{1, 2}}, {Leaf: true, Value: large}, {Leaf: true}}}
+	for _, value := range append(slices.Repeat([]float32{1}, 25), -large) {
+		trees = append(trees, forest.Tree{{Leaf: true, Value: value}})
+	}
+	out := fraud.NewScores(1, 2)
+	if compile(t, forest.Sum{}, forest.Sum{Trees: trees, Coarse: true}).Score(fraud.NewRows(1, width, 0), out); out.Fraud(0) != 0.5 {
+		t.Errorf("the small leaves were not lost: got %v", out.P)
+	}
+}

@@ -25,6 +25,9 @@ type Input struct {
 type Sum struct {
 	Base  float64
 	Trees []Tree
+	// Coarse rounds the sum to float32 after each tree in turn, as XGBoost does. Over
+	// many trees that drifts from the true sum.
+	Coarse bool
 }
 
 // Tree starts at its first node.

@@ -28,7 +28,8 @@ type column struct {
 }
 
 type class struct {
-	base float64
+	base   float64
+	coarse bool
 	// pages are places in the steps.
 	pages []int
 }
@@ -68,7 +69,12 @@ func (s *Scorer) Score(rows fraud.Rows, out fraud.Scores) {
 			for _, start := range c.pages {
 				page := (*[span]step)(s.steps[start:])
 				for i := range n {
-					room.sums[i*classes+k] += float64(walk(page, (*[span]step)(room.keys[i*width:])))
+					sum, keys := &room.sums[i*classes+k], (*[span]step)(room.keys[i*width:])
+					if c.coarse {
+						*sum = float64(walk(page, keys, float32(*sum)))
+					} else {
+						*sum += float64(walk(page, keys, 0))
+					}
 				}
 			}
 		}

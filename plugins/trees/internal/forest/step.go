@@ -57,8 +57,8 @@ func leaf(value float32, self int) step {
 
 func (s step) value() float32 { return math.Float32frombits(uint32(s >> rankShift)) }
 
-// walk sums the leaves that a row reaches in a page's trees, whose roots come first.
-func walk(page, keys *[span]step) float32 {
+// walk adds to a sum the leaves that a row reaches in a page's trees, whose roots come first.
+func walk(page, keys *[span]step, sum float32) float32 {
 	a, b, c, d, e := page[0], page[1], page[2], page[3], page[4]
 	f, g, h, i, j := page[5], page[6], page[7], page[8], page[9]
 	for uint16(a|b|c|d|e|f|g|h|i|j) != 0 {
@@ -73,5 +73,5 @@ func walk(page, keys *[span]step) float32 {
 		i = page[(i+keys[uint16(i)])>>nextShift]
 		j = page[(j+keys[uint16(j)])>>nextShift]
 	}
-	return (a.value() + b.value()) + (c.value() + d.value()) + (e.value() + f.value()) + (g.value() + h.value()) + (i.value() + j.value())
+	return sum + a.value() + b.value() + c.value() + d.value() + e.value() + f.value() + g.value() + h.value() + i.value() + j.value()
 }
