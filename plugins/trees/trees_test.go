@@ -99,6 +99,17 @@ func TestStopsWithNoValidationRows(t *testing.T) {
 	}
 }
 
+func TestALongTrainingTakesLongerSteps(t *testing.T) {
+	job, model := noisy(), trees.New()
+	model.LearningRate, model.Depth = 0.001, 1
+	hurried := classifiertest.Train(t, model, job)
+	model.Trees = treeCount(hurried)
+	steady := classifiertest.Train(t, model, job)
+	if got, other := crossEntropy(t, hurried, job.Train), crossEntropy(t, steady, job.Train); got > 0.95*other {
+		t.Errorf("%d trees reach the loss %v, and %v at a steady rate", model.Trees, got, other)
+	}
+}
+
 func TestASetNumberOfTreesIsKept(t *testing.T) {
 	model := trees.New()
 	model.Trees, model.LearningRate = 60, 1

@@ -28,8 +28,10 @@ type Recipe struct {
 	Cuts int `json:"cuts"`
 }
 
-// mostRounds bounds a training that stops by itself, and so the cost of scoring.
-const mostRounds = 1000
+// mostRounds bounds a training that stops by itself, and so the cost of scoring. Data
+// that is still teaching after steadyRounds has little noise and far to go, so from there
+// the learning rate grows with the square of the round.
+const steadyRounds, mostRounds = 250, 1000
 
 // Train returns a sum of trees for each class. The recipe must be valid, and the job
 // must have an input.
@@ -50,7 +52,7 @@ func Train(ctx context.Context, recipe Recipe, job fraud.Job, report func(fraud.
 	}
 	train, validation := rows[:job.Train.Rows.N], rows[job.Train.Rows.N:]
 
-	t := training{report: report, progress: fraud.Progress{Steps: mostRounds}}
+	t := training{hurries: recipe.Trees == 0, report: report, progress: fraud.Progress{Steps: mostRounds}}
 	switch {
 	case recipe.Trees > 0:
 		t.progress.Steps = recipe.Trees
@@ -100,6 +102,7 @@ func (d *data) holdOut(rows []int32) (most, rest []int32) {
 }
 
 type training struct {
+	hurries  bool
 	report   func(fraud.Progress)
 	progress fraud.Progress
 }
@@ -108,16 +111,19 @@ type training struct {
 // validation loss.
 func (t *training) run(ctx context.Context, b *booster) ([]forest.Sum, error) {
 	// Smaller steps need more rounds to show that they lead nowhere.
-	patience := 5 / b.LearningRate
+	rate, patience := b.LearningRate, 5/b.LearningRate
 	rounds, stopsEarly := b.Trees, b.Trees == 0
 	if stopsEarly {
 		rounds = mostRounds
 	}
 	var best []forest.Sum
 	lowest, waited := math.Inf(1), 0.0
-	for ; rounds > 0 && waited < patience; rounds-- {
+	for round := 1; round <= rounds && waited < patience; round++ {
 		if err := ctx.Err(); err != nil {
 			return nil, err
+		}
+		if haste := float64(round) / steadyRounds; t.hurries && haste > 1 {
+			b.LearningRate = min(rate*haste*haste, 1)
 		}
 		b.round()
 		t.progress.Step++
