@@ -117,9 +117,10 @@ func TestEveryAttribute(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"plain":        everything,
-		"BOM and CRLF": "\ufeff" + strings.ReplaceAll(everything, "\n", "\r\n"),
-		"UTF-16":       utf16,
+		"plain":               everything,
+		"CR, after a comment": strings.ReplaceAll("# ours\n"+everything, "\n", "\r"),
+		"BOM and CRLF":        "\ufeff" + strings.ReplaceAll(everything, "\n", "\r\n"),
+		"UTF-16":              utf16,
 	} {
 		t.Run(name, func(t *testing.T) {
 			src := write(t, text)

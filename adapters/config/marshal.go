@@ -42,6 +42,11 @@ func (c *Config) Marshal(dir string) []byte {
 	return bytes.Join(blocks, []byte("\n"))
 }
 
+// MayHoldSecrets reports whether what Marshal gives is for its owner's eyes alone.
+func (c *Config) MayHoldSecrets() bool {
+	return slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return len(p.Env) > 0 })
+}
+
 func fromWorkingDir(path string) string {
 	if abs, err := filepath.Abs(path); err == nil {
 		return abs

@@ -52,15 +52,8 @@ type Sweep struct {
 
 // Sweep returns an error if the validation rows cannot tell one model from another.
 func (p *Plan) Sweep(points []Point) (*Sweep, error) {
-	const remedy = "a sweep judges by them, so add data, or raise the validation share of --split"
-	rows, counts := len(p.Split.Validation), countClasses(p.Split.Validation, p.Labels)
-	switch only := slices.Index(counts, rows); {
-	case rows == 0:
-		return nil, fmt.Errorf("there are no validation rows; %s", remedy)
-	case only >= 0:
-		return nil, fmt.Errorf("all %d validation rows are %q; %s", rows, p.Labels.Classes[only], remedy)
-	case p.Schema.Classes.AboutFraud() && counts[len(counts)-1] == 0:
-		return nil, fmt.Errorf("none of the %d validation rows is %q; %s", rows, fraud.Fraudulent, remedy)
+	if err := p.scored(p.Split.Validation, fraud.Scores{}).checkClasses(); err != nil {
+		return nil, fmt.Errorf("a sweep judges by the validation rows, and %w; add data, or raise the validation share of --split", err)
 	}
 	text, err := json.Marshal([]any{p.origin, p.Schema.Layout(), p.Split})
 	return &Sweep{plan: p, points: points, context: sha256.Sum256(text)}, err

@@ -1,0 +1,108 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/fraudd/fraudd/adapters/htmlreport"
+	"github.com/fraudd/fraudd/adapters/modeldir"
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/training"
+)
+
+// reportFlag is where to write a command's page, or "" for nowhere.
+type reportFlag struct{ path string }
+
+func newReportFlag(flags *pflag.FlagSet) *reportFlag {
+	f := new(reportFlag)
+	flags.StringVar(&f.path, "report", "", "also draw the results in `FILE.html`")
+	return f
+}
+
+// check finds out, before the work, whether the page could be saved, and without harm
+// to the files that the command reads.
+func (f *reportFlag) check(inputs ...string) error {
+	if f.path == "" {
+		return nil
+	}
+	err := checkReplaceable(f.path, inputs...)
+	if err == nil {
+		err = modeldir.Check(filepath.Dir(f.path), nil, true)
+	}
+	if err != nil {
+		return fmt.Errorf("--report: %w; name another file", err)
+	}
+	return nil
+}
+
+// checkReplaceable returns an error if something is at path that a page must not replace.
+func checkReplaceable(path string, inputs ...string) error {
+	old, err := os.Lstat(path)
+	switch {
+	case os.IsPathSeparator(path[len(path)-1]) || err == nil && !old.Mode().IsRegular():
+		return fmt.Errorf("%s is a folder, link or device", path)
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case old.Mode().Perm()&0o200 == 0:
+		return fmt.Errorf("%s is read-only", path)
+	}
+	isOld := func(info fs.FileInfo, err error) bool { return err == nil && os.SameFile(info, old) }
+	inUse := isOld(os.Stdin.Stat()) || isOld(os.Stdout.Stat())
+	for _, input := range inputs {
+		inUse = inUse || isOld(os.Stat(input))
+	}
+	if inUse {
+		return fmt.Errorf("the report would replace %s, which this command uses", path)
+	}
+	return nil
+}
+
+// save writes the page whole or not at all, if one was asked for.
+func (f *reportFlag) save(draw func() ([]byte, error)) error {
+	if f.path == "" {
+		return nil
+	}
+	page, err := draw()
+	if err == nil {
+		err = modeldir.Save(filepath.Dir(f.path), []modeldir.File{{Name: filepath.Base(f.path), Data: page}})
+	}
+	if err != nil {
+		return fmt.Errorf("--report: %w", err)
+	}
+	return nil
+}
+
+// page draws the outcome of each trainee, and measures any augmenter to do so.
+func (c course) page(path string, plan *training.Plan, outcomes []*training.Outcome) ([]byte, error) {
+	var scorers []htmlreport.Scorer
+	for i, t := range c.trainees {
+		scorers = append(scorers, htmlreport.Scorer{Name: t.Name, Outcome: outcomes[i]})
+	}
+	if c.augmenter == nil {
+		return htmlreport.Training(dataName(path), plan, scorers, nil)
+	}
+	ctx := c.cmd.Context()
+	advance, stop := c.track("measuring the new frauds")
+	trial, err := plan.Try(ctx, c.augmenter, func(p fraud.Progress) { advance(p.Share()) })
+	// The models are sound without this fit, so its failure must not cost them.
+	if stop(); err != nil && ctx.Err() == nil {
+		c.cmd.PrintErrf("the likeness of the new frauds was not measured: %v\n", err)
+	}
+	augmenter := &htmlreport.Augmenter{Name: c.Augmenter, Rows: c.newRows, Portrait: outcomes[0].Augmentation.Portrait, Trial: trial}
+	return htmlreport.Training(dataName(path), plan, scorers, augmenter)
+}
+
+// dataName is what a page calls DATA. It leaves out the folder, since pages get passed on.
+func dataName(path string) string {
+	if path == "-" {
+		return "standard input"
+	}
+	return filepath.Base(path)
+}
