@@ -16,7 +16,7 @@ func (c *Client) Augment(ctx context.Context, order fraud.Order, report func(fra
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	stream, err := c.service.Augment(ctx)
+	stream, err := c.service.Augment(ctx, anySize)
 	if err == nil {
 		err = cmp.Or(sendOrder(order, stream.Send), stream.CloseSend())
 	}

@@ -126,7 +126,7 @@ func (c *Client) Train(ctx context.Context, job fraud.Job, report func(fraud.Pro
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 
-	stream, err := c.service.Train(ctx)
+	stream, err := c.service.Train(ctx, anySize)
 	if err == nil {
 		err = cmp.Or(sendJob(job, stream.Send), stream.CloseSend())
 	}
@@ -183,5 +183,5 @@ func callError(ctx context.Context, err error) error {
 	case s.Code() == codes.Unimplemented:
 		return fmt.Errorf("the plugin does not serve all of fraudd.plugin.v1: %s", s.Message())
 	}
-	return errors.New(s.Message())
+	return fmt.Errorf("%.2000s", s.Message()) // it goes into logs and replies
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,6 +88,22 @@ func TestDescribeFillsInWhatIsLeftOut(t *testing.T) {
 	wantError(t, err, "not a JSON object")
 }
 
+func TestOnlyTrainingMayAnswerWithAnEnormousMessage(t *testing.T) {
+	const enormous = 17 << 20
+	s := grpc.NewServer()
+	pluginv1.RegisterPluginServiceServer(s, &foreign{defaults: strings.Repeat(" ", enormous), fit: []*pluginv1.FitPart{
+		{Part: &pluginv1.FitPart_Header{Header: &pluginv1.FitHeader{Layout: packedLayout()}}},
+		{Part: &pluginv1.FitPart_Tensor{Tensor: &pluginv1.TensorHeader{Name: "w", Type: pluginv1.ElementType_ELEMENT_TYPE_BYTE, Shape: []uint64{enormous}}}},
+		{Part: &pluginv1.FitPart_Data{Data: make([]byte, enormous)}},
+	}})
+	client := connect(t, s, wire.DialOptions()...)
+	_, err := client.Describe(t.Context())
+	wantError(t, err, "message larger than max")
+	if _, err := client.Train(t.Context(), fraud.Job{Layout: layout()}, nil); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestBadLayoutsAreRefused(t *testing.T) {
 	for want, l := range map[string]*pluginv1.Layout{
 		"needs at least two":        nil,
@@ -108,6 +125,7 @@ func TestBadScoresAreRefused(t *testing.T) {
 		"answered with 0 bytes":          {nil},
 		"answered with 8 bytes":          {packed(1, 0)},
 		"answered with 24 bytes":         {packed(1, 0, 1, 0, 1, 0)},
+		"message larger than max":        {make([]byte, 1<<20)},
 		"row 2: NaN is not":              {packed(1, 0, 1, fraud.Missing())},
 		"row 1: 1.5 is not":              {packed(1.5, -0.5, 1, 0)},
 		"row 2: the probabilities add":   {packed(1, 0, 0.5, 0.25)},

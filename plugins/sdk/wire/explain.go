@@ -10,7 +10,7 @@ import (
 )
 
 // Explain fills out with the plugin's remarks, if it makes any. A large batch goes
-// in pieces, as in Score.
+// in pieces, each with the whole timeout.
 func (s *Scorer) Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remarks) error {
 	if !s.enter() {
 		return ErrClosed
@@ -20,9 +20,12 @@ func (s *Scorer) Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remar
 	if !s.explains {
 		return ctx.Err()
 	}
+	if err := s.batcher.ready(); err != nil {
+		return s.inWords(err)
+	}
 	for from, to := range pieces(rows) {
 		if err := s.explainPiece(ctx, rows.Slice(from, to), out[from:to]); err != nil {
-			return s.inWords(err, s.timeout)
+			return s.inWords(err)
 		}
 	}
 	return nil

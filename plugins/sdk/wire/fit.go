@@ -98,7 +98,7 @@ func (p packedTensor) unpack() (fraud.Tensor, error) {
 		if len(p.data)%floatBytes != 0 {
 			return tensor, fmt.Errorf("%d bytes are not a whole number of float32", len(p.data))
 		}
-		tensor.Floats = appendFloats([]float32{}, p.data)
+		tensor.Floats = append([]float32{}, floatsOf(p.data)...)
 	default:
 		return tensor, errors.New("its type is neither float32 nor byte")
 	}

@@ -12,10 +12,7 @@ func bytesOf(numbers []float32) []byte {
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(numbers))), floatBytes*len(numbers))
 }
 
-// appendFloats appends the numbers that packed holds.
-func appendFloats(numbers []float32, packed []byte) []float32 {
-	from := len(numbers)
-	numbers = append(numbers, make([]float32, len(packed)/floatBytes)...)
-	copy(bytesOf(numbers[from:]), packed)
-	return numbers
+// floatsOf is the reverse of bytesOf.
+func floatsOf(packed []byte) []float32 {
+	return unsafe.Slice((*float32)(unsafe.Pointer(unsafe.SliceData(packed))), len(packed)/floatBytes)
 }

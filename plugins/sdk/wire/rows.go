@@ -32,17 +32,28 @@ func pieces(rows fraud.Rows) iter.Seq2[int, int] {
 }
 
 func pieceEnd(rows fraud.Rows, from int) int {
-	end, size := min(from+pieceRows, rows.N), 0
-	for i := from; i < end; i++ {
-		size += floatBytes * rows.Width
-		for _, text := range rows.TextRow(i) {
-			size += textOverhead + len(text)
-		}
-		if size > pieceBytes {
-			return max(i, from+1)
-		}
+	n, _ := fitting(rows.Slice(from, rows.N), pieceRows, pieceBytes)
+	return from + max(n, 1)
+}
+
+// fitting counts the first rows, up to most, that fit in room bytes, and gives their size.
+func fitting(rows fraud.Rows, most, room int) (n, size int) {
+	most, numbers := min(most, rows.N), floatBytes*rows.Width
+	if rows.TextWidth == 0 {
+		n = min(most, room/max(numbers, 1))
+		return n, n * numbers
 	}
-	return end
+	for ; n < most; n++ {
+		next := size + numbers
+		for _, text := range rows.TextRow(n) {
+			next += textOverhead + len(text)
+		}
+		if next > room {
+			break
+		}
+		size = next
+	}
+	return n, size
 }
 
 // packRows makes packed stand for rows, whose numbers it shares.
@@ -53,17 +64,27 @@ func packRows(packed *pluginv1.Rows, rows fraud.Rows) *pluginv1.Rows {
 	return packed
 }
 
+// viewRows returns packed as rows of the given widths, which share its memory.
+func viewRows(packed *pluginv1.Rows, width, textWidth int) (fraud.Rows, error) {
+	n, numbers, texts := int(packed.GetCount()), packed.GetNumbers(), packed.GetTexts()
+	if len(numbers) != floatBytes*n*width || len(texts) != n*textWidth {
+		return fraud.Rows{}, fmt.Errorf("%d bytes and %d texts are not %d rows of %d numbers and %d texts",
+			len(numbers), len(texts), n, width, textWidth)
+	}
+	return fraud.Rows{N: n, Numbers: floatsOf(numbers), Width: width, Texts: texts, TextWidth: textWidth}, nil
+}
+
 // appendRows appends packed to rows, whose widths it must have.
 func appendRows(rows fraud.Rows, packed *pluginv1.Rows) (fraud.Rows, error) {
-	n, numbers, texts := int(packed.GetCount()), packed.GetNumbers(), packed.GetTexts()
-	if len(numbers) != floatBytes*n*rows.Width || len(texts) != n*rows.TextWidth {
-		return rows, fmt.Errorf("%d bytes and %d texts are not %d rows of %d numbers and %d texts",
-			len(numbers), len(texts), n, rows.Width, rows.TextWidth)
-	}
-	rows.N += n
-	rows.Numbers = appendFloats(rows.Numbers, numbers)
-	rows.Texts = append(rows.Texts, texts...)
-	return rows, nil
+	more, err := viewRows(packed, rows.Width, rows.TextWidth)
+	return joinRows(rows, more), err
+}
+
+func joinRows(rows, more fraud.Rows) fraud.Rows {
+	rows.N += more.N
+	rows.Numbers = append(rows.Numbers, more.Numbers...)
+	rows.Texts = append(rows.Texts, more.Texts...)
+	return rows
 }
 
 // roomFor returns no rows, with room for n of the layout.

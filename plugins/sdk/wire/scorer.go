@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -14,99 +15,86 @@ import (
 // ErrClosed is the error of a scorer that has been closed.
 var ErrClosed = errors.New("the scorer is closed")
 
-const (
-	// drainTimeout is how long Close waits for calls in flight.
-	drainTimeout = 3 * time.Second
-	// maxStreams bounds what a plugin may ask for.
-	maxStreams = 256
-)
+var errLate = errors.New("the plugin did not answer within its timeout")
 
-// Scorer scores through a loaded plugin, on a pool of streams that stay open. The
-// caller's own goroutine sends and receives. It meets the Scorer port's contract.
+// drainTimeout is how long Close waits for calls in flight.
+const drainTimeout = 3 * time.Second
+
+// Scorer scores through a loaded plugin. It meets the Scorer port's contract.
 type Scorer struct {
 	service  pluginv1.PluginServiceClient
 	layout   fraud.Layout
 	timeout  time.Duration
 	explains bool
 	rules    *fraud.RuleSet
+	batcher  *batcher
 
 	life  context.Context // of every stream
 	end   context.CancelFunc
-	turns chan struct{} // holds a token for each stream in use
 	calls sync.WaitGroup
 
 	mu     sync.Mutex
-	idle   []*stream // a stack, so that light traffic keeps to one warm stream
 	closed bool
 }
 
 func newScorer(service pluginv1.PluginServiceClient, layout fraud.Layout, streams int, timeout time.Duration) *Scorer {
-	s := &Scorer{service: service, layout: layout, timeout: timeout, turns: make(chan struct{}, min(streams, maxStreams))}
+	s := &Scorer{service: service, layout: layout, timeout: timeout}
 	s.life, s.end = context.WithCancel(context.Background())
+	s.batcher = newBatcher(layout, streams, timeout, func() lane { return &stream{service: service, life: s.life} })
 	return s
 }
 
 // Layout names the columns that Score takes and gives.
 func (s *Scorer) Layout() fraud.Layout { return s.layout }
 
-// Score fills out. A large batch goes in pieces, each with the whole timeout, and
-// other calls take turns with them.
+// Score fills out. Concurrent calls share messages, and a large batch takes turns
+// with them. The timeout covers the whole wait, and starts anew for each piece of a
+// batch too large for one message.
+//
+// Once the plugin has answered nothing at all for the timeout, Score fails at once
+// until a probe is answered.
 func (s *Scorer) Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
-	return s.score(ctx, rows, out, s.timeout)
+	if !s.enter() {
+		return ErrClosed
+	}
+	defer s.calls.Done()
+	return s.inWords(s.batcher.score(ctx, rows, out))
 }
 
-// Probe scores the row that the protocol sets aside for it. It waits for longer
-// than the calls ahead of it can, by grace, so that a busy plugin still passes.
+// Probe is ProbeWith the row that the protocol sets aside for it.
 func (s *Scorer) Probe(ctx context.Context, grace time.Duration) error {
-	row := fraud.NewRows(1, len(s.layout.Numbers), len(s.layout.Texts))
-	for j := range row.Numbers {
-		row.Numbers[j] = 1
-	}
-	if err := s.score(ctx, row, fraud.NewScores(1, len(s.layout.Classes)), s.timeout+grace); err != nil {
+	if err := s.ProbeWith(ctx, RowOf(1, s.layout), grace); err != nil {
 		return fmt.Errorf("scoring a test row of ones and empty texts: %w", err)
 	}
 	return nil
 }
 
-func (s *Scorer) score(ctx context.Context, rows fraud.Rows, out fraud.Scores, timeout time.Duration) error {
+// ProbeWith scores a row by itself and ahead of all others, so that a plugin that is
+// only busy passes. The plugin may be silent for longer than its timeout, by grace.
+func (s *Scorer) ProbeWith(ctx context.Context, row fraud.Rows, grace time.Duration) error {
 	if !s.enter() {
 		return ErrClosed
 	}
 	defer s.calls.Done()
-
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	for from, to := range pieces(rows) {
-		if err := s.scorePiece(ctx, rows.Slice(from, to), out.Slice(from, to), timeout); err != nil {
-			return err
-		}
-	}
-	if err := out.Check(); err != nil {
-		return fmt.Errorf("the plugin's answer is unusable: %w", err)
-	}
-	return nil
+	return s.inWords(s.batcher.probe(ctx, row, fraud.NewScores(row.N, len(s.layout.Classes)), grace))
 }
 
-func (s *Scorer) scorePiece(ctx context.Context, rows fraud.Rows, out fraud.Scores, timeout time.Duration) error {
-	left, err := s.awaitTurn(ctx, timeout)
-	if err == nil {
-		st := s.take()
-		err = st.score(ctx, rows, out, left)
-		s.release(st)
-	}
-	return s.inWords(err, timeout)
+// RowOf returns a row whose numbers are all x and whose texts are all empty.
+func RowOf(x float32, layout fraud.Layout) fraud.Rows {
+	row := fraud.NewRows(1, len(layout.Numbers), len(layout.Texts))
+	row.Numbers = slices.Repeat([]float32{x}, row.Width)
+	return row
 }
 
-// inWords returns the error of a piece as the caller should see it.
-func (s *Scorer) inWords(err error, timeout time.Duration) error {
+// inWords returns an error as the caller should see it.
+func (s *Scorer) inWords(err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case s.life.Err() != nil:
 		return ErrClosed
 	case errors.Is(err, errLate):
-		return fmt.Errorf("%w of %v", err, timeout)
+		return fmt.Errorf("%w of %v", err, s.timeout)
 	}
 	return err
 }
@@ -120,52 +108,13 @@ func (s *Scorer) enter() bool {
 	return !s.closed
 }
 
-// awaitTurn waits for the right to a stream, and returns what is left of timeout.
-func (s *Scorer) awaitTurn(ctx context.Context, timeout time.Duration) (time.Duration, error) {
-	select {
-	case s.turns <- struct{}{}:
-		return timeout, nil
-	default:
-	}
-	start := time.Now()
-	select {
-	case s.turns <- struct{}{}:
-		return timeout - time.Since(start), nil
-	case <-time.After(timeout):
-		return 0, errLate
-	case <-ctx.Done():
-		return 0, ctx.Err()
-	}
-}
-
-func (s *Scorer) take() *stream {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.idle) == 0 {
-		return newStream(s.life, s.service)
-	}
-	st := s.idle[len(s.idle)-1]
-	s.idle = s.idle[:len(s.idle)-1]
-	return st
-}
-
-func (s *Scorer) release(st *stream) {
-	if !st.spent {
-		s.mu.Lock()
-		s.idle = append(s.idle, st)
-		s.mu.Unlock()
-	}
-	<-s.turns
-}
-
-// Ready returns nil until the scorer is closed.
+// Ready returns nil unless the scorer is closed or its plugin has fallen silent.
 func (s *Scorer) Ready() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.closed {
+	if !s.enter() {
 		return ErrClosed
 	}
-	return nil
+	defer s.calls.Done()
+	return s.inWords(s.batcher.ready())
 }
 
 // Close lets calls in flight finish, for a few seconds, and ends the streams.

@@ -123,7 +123,6 @@ func (s *server) Score(stream pluginv1.PluginService_ScoreServer) error {
 	var (
 		request  pluginv1.ScoreRequest
 		response pluginv1.ScoreResponse
-		rows     = roomFor(0, *layout)
 		out      = fraud.NewScores(0, len(layout.Classes))
 	)
 	for {
@@ -134,7 +133,8 @@ func (s *server) Score(stream pluginv1.PluginService_ScoreServer) error {
 		if err != nil {
 			return err
 		}
-		if rows, err = appendRows(rows.Slice(0, 0), request.GetRows()); err != nil {
+		rows, err := viewRows(request.GetRows(), len(layout.Numbers), len(layout.Texts))
+		if err != nil {
 			return err
 		}
 		out.P = append(out.P[:0], make([]float32, rows.N*out.Classes)...)

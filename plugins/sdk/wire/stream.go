@@ -7,74 +7,75 @@ import (
 	"io"
 	"time"
 
+	"google.golang.org/grpc"
+
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1"
 )
 
-var errLate = errors.New("the plugin did not answer within its timeout")
+// answerSlack is room for an answer's id, and for fields that the host does not know.
+const answerSlack = 64 << 10
 
-// stream is one Score call, which serves one batch after another. Its timer and
-// messages are made once.
+// stream is the lane that every plugin has: a Score call, which serves one batch after
+// another and is made anew after a failure.
 type stream struct {
 	service pluginv1.PluginServiceClient
 	life    context.Context
-	// end is the only way to interrupt gRPC's blocking Send and Recv.
-	end   context.CancelFunc
-	timer *time.Timer
-	// spent says that the stream has ended, or is about to.
-	spent bool
 
-	call     pluginv1.PluginService_ScoreClient // nil until the first batch
+	call pluginv1.PluginService_ScoreClient // nil until the next batch
+	// end is the only way to interrupt gRPC's blocking Send and Recv. The timer calls it.
+	end      context.CancelFunc
+	timer    *time.Timer
 	request  pluginv1.ScoreRequest
 	response pluginv1.ScoreResponse
 }
 
-func newStream(life context.Context, service pluginv1.PluginServiceClient) *stream {
-	s := &stream{service: service}
-	s.request.Rows = new(pluginv1.Rows)
-	s.life, s.end = context.WithCancel(life)
-	s.timer = time.AfterFunc(time.Hour, s.end)
-	return s
-}
-
-// score exchanges rows for their scores, unless ctx or the timeout ends first.
-func (s *stream) score(ctx context.Context, rows fraud.Rows, out fraud.Scores, timeout time.Duration) error {
-	unwatch := func() bool { return true }
-	if ctx.Done() != nil {
-		unwatch = context.AfterFunc(ctx, s.end)
+func (s *stream) score(rows fraud.Rows, out fraud.Scores, limit time.Duration) (err error) {
+	if s.call == nil {
+		err = s.open(out.Classes, limit)
+	} else {
+		s.timer.Reset(limit)
 	}
-	s.timer.Reset(timeout)
-	err := s.exchange(rows)
-	late, cancelled := !s.timer.Stop(), !unwatch()
+	if err == nil {
+		err = s.exchange(rows)
+	}
 
+	late := !s.timer.Stop()
 	switch {
 	case err == nil:
 		err = s.unpack(out)
-	case late && !cancelled:
+	case s.life.Err() != nil:
+		err = ErrGone
+	case late:
 		err = errLate
 	default:
-		err = callError(ctx, err)
+		err = callError(s.life, err)
 	}
-	if s.spent = err != nil || late || cancelled; s.spent {
+	if err != nil || late {
 		s.end()
+		s.call = nil
 	}
 	return err
 }
 
-func (s *stream) exchange(rows fraud.Rows) (err error) {
-	if s.call == nil {
-		if s.call, err = s.service.Score(s.life); err != nil {
-			return err
-		}
-	}
+// open starts the call, and its timer.
+func (s *stream) open(classes int, limit time.Duration) (err error) {
+	var ctx context.Context
+	ctx, s.end = context.WithCancel(s.life)
+	s.timer = time.AfterFunc(limit, s.end)
+	s.request.Rows = new(pluginv1.Rows)
+	s.call, err = s.service.Score(ctx, grpc.ForceCodecV2(newCodec()), grpc.MaxCallRecvMsgSize(pieceRows*classes*floatBytes+answerSlack))
+	return err
+}
+
+func (s *stream) exchange(rows fraud.Rows) error {
 	s.request.Id++
 	packRows(s.request.Rows, rows)
-	err = s.call.Send(&s.request)
-	s.request.Rows.Numbers = nil // they are the caller's
-	if sendFailed(err) {
+	if err := s.call.Send(&s.request); sendFailed(err) {
 		return err
 	}
-	if err = s.call.RecvMsg(&s.response); errors.Is(err, io.EOF) {
+	err := s.call.RecvMsg(&s.response)
+	if errors.Is(err, io.EOF) {
 		return errors.New("the plugin ended the stream without an answer")
 	}
 	return err

@@ -25,15 +25,15 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// connect serves s, and returns a client with gRPC's usual limits.
-func connect(t *testing.T, s *grpc.Server) *wire.Client {
+// connect serves s, and returns a client with gRPC's usual limits, unless options change them.
+func connect(t *testing.T, s *grpc.Server, options ...grpc.DialOption) *wire.Client {
 	t.Helper()
 	listener := bufconn.Listen(1 << 20)
 	go s.Serve(listener) //nolint:errcheck // if it fails, so does the first call
 	t.Cleanup(s.Stop)
-	conn, err := grpc.NewClient("passthrough:///plugin",
+	conn, err := grpc.NewClient("passthrough:///plugin", append(options,
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
-		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return listener.Dial() }))
+		grpc.WithContextDialer(func(context.Context, string) (net.Conn, error) { return listener.Dial() }))...)
 	if err != nil {
 		t.Fatal(err)
 	}
