@@ -1,8 +1,12 @@
 package pluginhost
 
 import (
+	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestWhatAPluginPrintsIsLogged(t *testing.T) {
@@ -49,4 +53,40 @@ func TestOddOutputHarmsNothing(t *testing.T) {
 	if pidOf(t, s) != pid {
 		t.Error("the plugin was restarted")
 	}
+}
+
+func TestAFloodIsRationedAndCounted(t *testing.T) {
+	t.Parallel()
+	const lines = 15_000
+	s, book := start(t, playing("puppet"))
+	obey(t, s, "flood "+strconv.Itoa(lines))
+	s.Close()
+
+	kept, dropped := strings.Count(book.String(), "test: xxx"), 0
+	for _, tally := range regexp.MustCompile(`were dropped: lines=(\d+)`).FindAllStringSubmatch(book.String(), -1) {
+		dropped += must(strconv.Atoi(tally[1]))
+	}
+	if kept == 0 || kept > lines/2 || kept+dropped != lines {
+		t.Errorf("of %d lines, %d were kept and %d counted as dropped", lines, kept, dropped)
+	}
+}
+
+func TestAFloodIsReadSlowlyAndHidesNoCrash(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, book := logged(t, Spec{Name: "test"})
+		o := &output{ration: p.ration}
+		stderr, read, lines := o.stderr(), []byte(strings.Repeat("y\n", 1000)), 0
+		for start := time.Now(); time.Since(start) < time.Second && lines < 1e6; lines += 1000 {
+			must(stderr.Write(read))
+		}
+		must(stderr.Write([]byte("panic: " + strings.Repeat("oh no ", 100) + "\n")))
+		if lines > 200_000 || !strings.HasPrefix(o.last, "panic: oh no") {
+			t.Errorf("%d lines were read in a second, and the last words are %q", lines, o.last)
+		}
+
+		time.Sleep(tallyEvery)
+		must(stderr.Write([]byte("calm again\n")))
+		book.await(t, "lines were dropped")
+		book.await(t, "calm again")
+	})
 }

@@ -48,7 +48,7 @@ type Spec struct {
 	Env map[string]string
 	// Settings is a JSON object, or nil.
 	Settings []byte
-	// Timeout is the deadline for one batch, or for each piece of a large one.
+	// Timeout is the deadline for one batch, queueing included, or for each piece of a large one.
 	Timeout time.Duration
 }
 
@@ -70,13 +70,15 @@ type Info struct {
 type Plugin struct {
 	spec         Spec
 	log          hclog.Logger
+	ration       *ration
 	startTimeout time.Duration
 }
 
 // New returns a plugin that logs to log, under the scorer's name. It starts nothing.
 func New(spec Spec, log hclog.Logger) *Plugin {
 	spec.Timeout = cmp.Or(spec.Timeout, DefaultTimeout)
-	return &Plugin{spec: spec, log: log.Named(spec.Name), startTimeout: startTimeout}
+	log = log.Named(spec.Name)
+	return &Plugin{spec: spec, log: log, ration: newRation(log), startTimeout: startTimeout}
 }
 
 // Inspect runs the plugin just long enough to have it judge its settings.

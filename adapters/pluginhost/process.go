@@ -9,8 +9,6 @@ import (
 	"sync"
 	"syscall"
 	"time"
-
-	"github.com/hashicorp/go-hclog"
 )
 
 // pipeGrace is how long a dead plugin's children may hold its output open.
@@ -32,8 +30,8 @@ type process struct {
 
 // startProcess starts cmd in a process group of its own, so that a signal to the
 // host's group leaves the plugin to finish the calls in flight.
-func startProcess(cmd *exec.Cmd, log hclog.Logger) (*process, error) {
-	p := &process{cmd: cmd, output: &output{log: log}, firstLine: make(chan string, 1), exited: make(chan struct{})}
+func startProcess(cmd *exec.Cmd, ration *ration) (*process, error) {
+	p := &process{cmd: cmd, output: &output{ration: ration}, firstLine: make(chan string, 1), exited: make(chan struct{})}
 	p.killGroup = sync.OnceFunc(func() { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) })
 
 	var err error
@@ -42,9 +40,10 @@ func startProcess(cmd *exec.Cmd, log hclog.Logger) (*process, error) {
 	}
 	stdout, stderr := p.output.stdout(), p.output.stderr()
 	logLine := stdout.handle
-	stdout.handle = func(line []byte) {
+	stdout.handle = func(line []byte) bool {
 		p.firstLine <- string(line)
 		stdout.handle = logLine
+		return true
 	}
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, pipeGrace
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
@@ -66,6 +65,7 @@ func startProcess(cmd *exec.Cmd, log hclog.Logger) (*process, error) {
 		p.killGroup()  // for any children
 		stdout.flush()
 		stderr.flush()
+		ration.tally()
 		close(p.exited)
 	}()
 	if err := <-started; err != nil {

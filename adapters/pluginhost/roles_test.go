@@ -43,6 +43,8 @@ func TestMain(m *testing.M) {
 		sdk.ServeAugmenter("copier", "1", new(copier))
 	case "wide":
 		sdk.Serve("wide", "1", new(wide))
+	case "fickle":
+		sdk.Serve("fickle", "1", new(fickle))
 	case "bare":
 		plugin.Serve(&plugin.ServeConfig{
 			HandshakeConfig: wire.Handshake(),
@@ -106,6 +108,10 @@ func (p *puppet) Score(ctx context.Context, rows sdk.Rows, out sdk.Scores) error
 	case "log":
 		sdk.Logger().Debug("below the level")
 		sdk.Logger().Info(arg, "rows", 1_000_000)
+	case "flood":
+		for range must(strconv.Atoi(arg)) {
+			fmt.Fprintln(os.Stderr, strings.Repeat("x", 100))
+		}
 	case "await": // a file
 		fmt.Println("awaiting")
 		for _, err := os.Stat(arg); err != nil && ctx.Err() == nil; _, err = os.Stat(arg) {
@@ -120,6 +126,32 @@ func (p *puppet) Score(ctx context.Context, rows sdk.Rows, out sdk.Scores) error
 	case "crash":
 		go panic(arg)
 		select {}
+	}
+	return nil
+}
+
+// fickle refuses any batch with a negative number. While the file named fault names
+// one, it has that fault with every row but the probe's.
+type fickle struct{}
+
+func (*fickle) Inputs() []string { return []string{"x"} }
+
+func (*fickle) Score(ctx context.Context, rows sdk.Rows, out sdk.Scores) error {
+	fault, _ := os.ReadFile("fault")
+	for i, x := range rows.Numbers {
+		out.SetFraud(i, x/(1+x))
+		switch {
+		case x == 1:
+		case x < 0 || string(fault) == "error":
+			return errors.New("no such payment")
+		case string(fault) == "NaN":
+			out.SetFraud(i, fraud.Missing())
+		case string(fault) == "hang":
+			<-ctx.Done()
+		case string(fault) == "freeze":
+			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP)
+			<-ctx.Done()
+		}
 	}
 	return nil
 }

@@ -47,7 +47,7 @@ func (p *Plugin) open(ctx context.Context) (*session, error) {
 	}
 	s := &session{released: make(chan struct{})}
 	err = within(ctx, p.startTimeout, "flush its handshake to standard output and answer", func(ctx context.Context) error {
-		return s.connect(ctx, cmd, p.log)
+		return s.connect(ctx, cmd, p.ration)
 	})
 	if err == nil {
 		err = within(ctx, p.startTimeout, "judge its settings", func(ctx context.Context) (err error) {
@@ -82,7 +82,7 @@ func within(ctx context.Context, limit time.Duration, what string, step func(con
 }
 
 // connect starts cmd and asks what it is.
-func (s *session) connect(ctx context.Context, cmd *exec.Cmd, log hclog.Logger) error {
+func (s *session) connect(ctx context.Context, cmd *exec.Cmd, ration *ration) error {
 	var socketDir string
 	// The connection outlives its socket's name, so nothing is left to clear away
 	// if the host is killed, and nobody else can connect.
@@ -91,7 +91,7 @@ func (s *session) connect(ctx context.Context, cmd *exec.Cmd, log hclog.Logger) 
 	unwatch := func() bool { return true }
 	defer func() { unwatch() }()
 
-	relayed := &output{log: log}
+	relayed := &output{ration: ration}
 	s.goPlugin = plugin.NewClient(&plugin.ClientConfig{
 		HandshakeConfig:  wire.Handshake(),
 		Plugins:          wire.Plugins(nil),
@@ -104,8 +104,8 @@ func (s *session) connect(ctx context.Context, cmd *exec.Cmd, log hclog.Logger) 
 		SyncStderr:       relayed.stderr(),
 		RunnerFunc: func(_ hclog.Logger, template *exec.Cmd, dir string) (_ pluginrunner.Runner, err error) {
 			socketDir = dir
-			cmd.Env = append(append(cmd.Env, template.Env...), wire.LogLevelEnv+"="+log.GetLevel().String())
-			if s.process, err = startProcess(cmd, log); err != nil {
+			cmd.Env = append(append(cmd.Env, template.Env...), wire.LogLevelEnv+"="+ration.log.GetLevel().String())
+			if s.process, err = startProcess(cmd, ration); err != nil {
 				return nil, err
 			}
 			// go-plugin connects with no deadline, and only the plugin's death stops it.

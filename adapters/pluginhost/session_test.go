@@ -103,4 +103,7 @@ func TestAPinCoversAScriptAtEveryStart(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(spec.Dir, "ran")); err == nil {
 		t.Error("the changed script ran")
 	}
+
+	write(t, script, `exec "$SELF" puppet`)
+	eventually(t, "the pinned script serves again", func() bool { return order(t.Context(), s, "") == nil })
 }

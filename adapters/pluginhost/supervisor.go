@@ -18,13 +18,17 @@ const (
 
 	probeEvery = 2 * time.Second
 	// probeGrace is how much longer than its timeout a plugin must be silent to count as frozen.
-	probeGrace = time.Second
+	probeGrace = 500 * time.Millisecond
+	// probeGap keeps a stream of failing calls from becoming a stream of probes.
+	probeGap = 50 * time.Millisecond
 
 	// The first restart is at once. Later ones wait from minBackoff, doubling up to
-	// maxBackoff, until a process has lived for steadyAfter.
+	// maxBackoff, until a process has lived for steadyAfter. After one that did get as
+	// far as scoring, the wait is at most maxRelapse.
 	minBackoff  = 20 * time.Millisecond
+	maxRelapse  = 320 * time.Millisecond
 	maxBackoff  = 5 * time.Second
-	steadyAfter = time.Second
+	steadyAfter = 500 * time.Millisecond
 )
 
 // worker is a session that is ready to score.
@@ -88,7 +92,8 @@ type supervisor struct {
 	fit    *fraud.Fit
 	layout fraud.Layout
 
-	state atomic.Pointer[state]
+	state   atomic.Pointer[state]
+	breaker breaker
 	// doubt asks for a probe now, because a call has failed.
 	doubt chan struct{}
 	stop  context.CancelFunc
@@ -115,14 +120,22 @@ func (p *Plugin) supervise(ctx context.Context, fit *fraud.Fit) (ports.Scorer, e
 
 func (s *supervisor) Layout() fraud.Layout { return s.layout }
 
-func (s *supervisor) Ready() error { return s.state.Load().err }
+func (s *supervisor) Ready() error {
+	now := s.state.Load()
+	if now.err != nil {
+		return now.err
+	}
+	return now.scorer.Ready()
+}
 
 func (s *supervisor) Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
 	now := s.state.Load()
 	if now.err != nil {
 		return now.err
 	}
-	return s.doubtIf(now.scorer.Score(ctx, rows, out))
+	err := now.scorer.Score(ctx, rows, out)
+	s.breaker.note(rows, err)
+	return s.doubtIf(err)
 }
 
 func (s *supervisor) Explain(ctx context.Context, rows fraud.Rows, out []fraud.Remarks) error {
@@ -168,8 +181,12 @@ func (s *supervisor) run(ctx context.Context, w *worker) {
 		w.process.killGroup()
 		w.close()
 
-		if time.Since(born) >= steadyAfter {
+		if cut, ok := errors.AsType[tripped](err); ok {
+			backoff = cut.pause
+		} else if time.Since(born) >= steadyAfter {
 			backoff = 0
+		} else {
+			backoff = min(backoff, maxRelapse)
 		}
 		w, backoff = s.restart(ctx, backoff)
 	}
@@ -180,19 +197,34 @@ func (s *supervisor) run(ctx context.Context, w *worker) {
 func (s *supervisor) watch(ctx context.Context, w *worker) error {
 	ticker := time.NewTicker(probeEvery)
 	defer ticker.Stop()
+	born, doubt := time.Now(), s.doubt
+	var rested <-chan time.Time
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-w.process.exited:
 			return w.process.exitError()
-		case <-s.doubt:
+		case <-rested:
+			doubt = s.doubt
+			continue
+		case <-doubt:
 		case <-ticker.C:
+			s.breaker.age()
 		}
 		if err := w.scorer.Probe(ctx, probeGrace); err != nil {
 			s.refuse(err) // explaining it can take a moment
+			if w.scorer.Ready() != nil {
+				return s.breaker.froze(err)
+			}
 			return w.explain(err)
 		}
+		if time.Since(born) >= trialPeriod {
+			if err := s.breaker.judge(ctx, w.scorer); err != nil {
+				return err
+			}
+		}
+		doubt, rested = nil, time.After(probeGap)
 	}
 }
 
@@ -213,6 +245,7 @@ func (s *supervisor) restart(ctx context.Context, backoff time.Duration) (*worke
 			err = errors.New("the plugin now names other inputs or classes; restart fraudd to use them")
 		}
 		if err == nil {
+			s.breaker.reset()
 			s.state.Store(&state{scorer: w.scorer})
 			s.plugin.log.Warn("plugin restarted", "pid", w.process.cmd.Process.Pid)
 			return w, backoff

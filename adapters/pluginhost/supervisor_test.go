@@ -30,6 +30,19 @@ func TestAKilledPluginIsRestartedWithItsSettings(t *testing.T) {
 	}
 }
 
+func TestAPluginThatIsKilledAgainAndAgainIsNotKeptWaiting(t *testing.T) {
+	t.Parallel()
+	s, _ := start(t, playing("puppet"))
+	pid := pidOf(t, s)
+	for range 12 { // a wait that only doubled would reach its limit
+		signalTo(t, pid, syscall.SIGKILL)
+		killed := time.Now()
+		if pid = awaitSuccessor(t, s, pid); time.Since(killed) >= maxBackoff {
+			t.Fatalf("a restart took %v", time.Since(killed))
+		}
+	}
+}
+
 func TestARestartedTrainerGetsItsFitAgain(t *testing.T) {
 	t.Parallel()
 	spec := scripted(t, `echo $$ > pid; exec "$SELF" hoarder`)
