@@ -12,6 +12,7 @@ import (
 	"github.com/fraudd/fraudd/plugins/resample"
 	"github.com/fraudd/fraudd/plugins/rulelearner"
 	"github.com/fraudd/fraudd/plugins/sdk"
+	"github.com/fraudd/fraudd/plugins/trees"
 )
 
 // builtinCommand is the hidden subcommand under which fraudd runs itself as one of
@@ -25,12 +26,14 @@ var builtins = map[string]func(){
 	kestrel.Name:        func() { sdk.Serve(kestrel.Name, kestrel.Version, kestrel.New()) },
 	rulelearner.Name:    func() { sdk.Serve(rulelearner.Name, rulelearner.Version, rulelearner.New()) },
 	rulelearner.MLPName: func() { sdk.Serve(rulelearner.MLPName, rulelearner.Version, rulelearner.NewMLP()) },
+	trees.Name:          func() { sdk.Serve(trees.Name, trees.Version, trees.New()) },
 }
 
-// defaultScorers stand in when a config declares none.
-var defaultScorers = []string{kestrel.Name}
-
-var defaultSettings []string
+// The default chain stands in when a config declares no scorer.
+var (
+	defaultScorers  = []string{kestrel.Name, gullnet.Name, rulelearner.Name, trees.Name, ensemble.Name}
+	defaultSettings = []string{"ensemble.prefilters=kestrel,", "ensemble.members=gullnet,rulelearner,trees"}
+)
 
 var builtinAugmenters = map[string]func(){
 	gan.Name:            func() { sdk.ServeAugmenter(gan.Name, gan.Version, gan.New()) },
