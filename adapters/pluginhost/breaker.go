@@ -2,6 +2,7 @@ package pluginhost
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
@@ -78,7 +79,7 @@ func (b *breaker) judge(ctx context.Context, scorer *wire.Scorer) error {
 			return nil
 		}
 	}
-	if b.failures.Load() < tripAfter { // a call has succeeded meanwhile
+	if errors.Is(err, wire.ErrGone) || b.failures.Load() < tripAfter { // it died, or a call succeeded meanwhile
 		return nil
 	}
 	return b.strike(err)

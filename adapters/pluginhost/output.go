@@ -18,7 +18,7 @@ const (
 	// Even dropping costs the host something, so it rests after a read from which it
 	// dropped lines. A plugin that prints faster than that waits for its own pipe.
 	restPerRead = 5 * time.Millisecond
-	restPerLine = 5 * time.Microsecond
+	restPerLine = 20 * time.Microsecond
 )
 
 // output logs what a plugin prints.

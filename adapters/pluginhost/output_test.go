@@ -60,13 +60,19 @@ func TestAFloodIsRationedAndCounted(t *testing.T) {
 	const lines = 15_000
 	s, book := start(t, playing("puppet"))
 	obey(t, s, "flood "+strconv.Itoa(lines))
+	markers := 0 // some are dropped too, until the ration has room
+	eventually(t, "all of it is read", func() bool {
+		obey(t, s, "stderr that was all")
+		markers++
+		return strings.Contains(book.String(), "that was all")
+	})
 	s.Close()
 
 	kept, dropped := strings.Count(book.String(), "test: xxx"), 0
 	for _, tally := range regexp.MustCompile(`were dropped: lines=(\d+)`).FindAllStringSubmatch(book.String(), -1) {
 		dropped += must(strconv.Atoi(tally[1]))
 	}
-	if kept == 0 || kept > lines/2 || kept+dropped != lines {
+	if kept == 0 || kept > lines/2 || kept+dropped < lines || kept+dropped > lines+markers {
 		t.Errorf("of %d lines, %d were kept and %d counted as dropped", lines, kept, dropped)
 	}
 }
@@ -80,7 +86,7 @@ func TestAFloodIsReadSlowlyAndHidesNoCrash(t *testing.T) {
 			must(stderr.Write(read))
 		}
 		must(stderr.Write([]byte("panic: " + strings.Repeat("oh no ", 100) + "\n")))
-		if lines > 200_000 || !strings.HasPrefix(o.last, "panic: oh no") {
+		if lines > 70_000 || !strings.HasPrefix(o.last, "panic: oh no") {
 			t.Errorf("%d lines were read in a second, and the last words are %q", lines, o.last)
 		}
 
