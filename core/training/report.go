@@ -2,7 +2,6 @@ package training
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -29,6 +28,7 @@ type Detection struct {
 	ROCAUC        float64         `json:"roc_auc"`
 	// AlwaysLegitimate is the accuracy of calling no row fraudulent.
 	AlwaysLegitimate float64 `json:"always_legitimate_accuracy"`
+	Curves           Curves  `json:"-"`
 }
 
 // ModeReport judges one mode's fraudulent decisions, and counts its reviews.
@@ -70,29 +70,27 @@ type ClassReport struct {
 	PRAUC float64 `json:"pr_auc"`
 	Hits
 	ROCAUC float64 `json:"roc_auc"`
+	Curves Curves  `json:"-"`
 }
 
 var errOneClass = errors.New("there is nothing to tell apart")
 
 // evaluate judges calibrated scores. thresholds is nil for a plain classifier.
 func (s scored) evaluate(thresholds policy.ByMode) (*Report, error) {
-	counts := tally(s.labels, s.classes)
-	report := &Report{Rows: len(s.labels)}
-	if only := slices.Index(counts, report.Rows); only >= 0 {
-		return nil, fmt.Errorf("%w: all %d rows to evaluate are %q", errOneClass, report.Rows, s.classes[only])
+	if err := s.checkClasses(); err != nil {
+		return nil, err
 	}
+	counts, report := tally(s.labels, s.classes), &Report{Rows: len(s.labels)}
 	if thresholds == nil {
 		report.Classification = s.classification(counts)
 		return report, nil
 	}
 	last := len(counts) - 1
-	if counts[last] == 0 {
-		return nil, fmt.Errorf("%w: none of the %d rows to evaluate is %q", errOneClass, report.Rows, fraud.Fraudulent)
-	}
 	ranking := s.rank(last)
 	d := &Detection{
 		Frauds: counts[last], LegitWeight: s.legitWeight,
 		PRAUC: ranking.PRAUC(), PRAUCInterval: ranking.PRAUCInterval(), ROCAUC: ranking.ROCAUC(),
+		Curves: s.fraudCurves(ranking, thresholds[policy.Standard]),
 	}
 	for _, mode := range policy.Modes() {
 		t := thresholds[mode]
@@ -131,6 +129,7 @@ func (s scored) classification(counts []int) *Classification {
 		c.Accuracy += confusion.Caught / rows
 		c.Classes = append(c.Classes, ClassReport{
 			Class: s.classes[class], Rows: n, PRAUC: ranking.PRAUC(), Hits: hitsOf(confusion), ROCAUC: ranking.ROCAUC(),
+			Curves: s.classCurves(ranking, class),
 		})
 	}
 	return c
