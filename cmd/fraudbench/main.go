@@ -57,6 +57,6 @@ func newRoot() *cobra.Command {
 	seeds.addFlags(detect.Flags())
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
-	root.AddCommand(speed, detect, newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l))
+	root.AddCommand(speed, detect, newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
 	return root
 }
