@@ -21,7 +21,7 @@ func newServe() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "serve",
 		Short:   "Answer scoring requests over HTTP and gRPC",
-		Long:    "Serve runs the configured scorers until it is interrupted.\nWith no config it runs the starter model, which learned from simulated payments.",
+		Long:    "Serve runs the configured scorers until it is interrupted.\nWith no config it runs the starter chain, which learned from simulated payments.",
 		Example: "  fraudd serve\n  fraudd serve -c model/fraudd.hcl --http 127.0.0.1:9000",
 		Args:    cobra.NoArgs,
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -141,15 +140,8 @@ func (a *app) standings(plan *training.Plan, scorer string, points []training.Po
 	a.cmd.PrintErrf("points: %d to train, and %d already in %s\n", left, len(points)-left, journalPath)
 	advance, stop := a.track("sweeping " + scorer)
 	defer stop()
-	return sweep.Run(a.cmd.Context(), results, isLasting, advance)
+	return sweep.Run(a.cmd.Context(), results, advance)
 }
-
-// aboutTheProcess matches the host's account of a plugin that crashed, hung or would not start.
-var aboutTheProcess = regexp.MustCompile(`plugin|sha256`)
-
-// isLasting tells a trainer's own complaint, such as divergence, from a mishap. If it
-// takes one for a mishap, that only costs training the point again.
-func isLasting(err error) bool { return !aboutTheProcess.MatchString(err.Error()) }
 
 // splitFlags spells out the flags that make train split and weigh DATA as this run did.
 func splitFlags(given *pflag.FlagSet) string {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/ports"
 )
 
 // stumpDir is a folder with data, and a config for the plugin in testdata/stump.
@@ -157,7 +159,7 @@ func TestAPluginThatWillNotStartIsNoLastingFailure(t *testing.T) {
 		{Command: []string{"fraudd", "version"}},
 	} {
 		_, err := pluginhost.New(spec, hclog.NewNullLogger()).Train(t.Context(), fraud.Job{}, func(fraud.Progress) {})
-		if err == nil || isLasting(err) {
+		if _, refused := errors.AsType[ports.Refusal](err); err == nil || refused {
 			t.Errorf("%v: got %v", spec.Command, err)
 		}
 	}

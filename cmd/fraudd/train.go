@@ -38,7 +38,7 @@ func newTrain() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "train DATA --out DIR",
 		Short: "Train models on a labelled table or log",
-		Long: "Train fits every trainable scorer of the config, calibrates it, chooses its thresholds and tests it.\n" +
+		Long: "Train fits every trainable scorer of the config, by default a whole chain, calibrates it, chooses its thresholds and tests it.\n" +
 			"It writes the models to DIR, with a fraudd.hcl that is all that serve, score and eval need.",
 		Example: "  fraudd train payments.csv --label is_fraud --out model\n" +
 			"  fraudd train cards.parquet --plugin kestrel --set hidden=64,32 --out model",

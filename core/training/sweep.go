@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -74,9 +75,8 @@ func (s *Sweep) Left(journal Journal) (left []int) {
 }
 
 // Run tries the points that are left, on all cores, and returns every point from the
-// best down. lasting says whether an error from training would come again with the
-// same settings. progress is called as by [Plan.Fit].
-func (s *Sweep) Run(ctx context.Context, journal Journal, lasting func(error) bool, progress func(done float64)) ([]Standing, error) {
+// best down. progress is called as by [Plan.Fit].
+func (s *Sweep) Run(ctx context.Context, journal Journal, progress func(done float64)) ([]Standing, error) {
 	standings := make([]Standing, len(s.points))
 	for i, point := range s.points {
 		result, _ := journal.Find(s.key(point))
@@ -90,7 +90,8 @@ func (s *Sweep) Run(ctx context.Context, journal Journal, lasting func(error) bo
 		}
 		standing, r := &standings[left[i]], &run{heldOut: split.Validation}
 		if r.fit, err = standing.Trainer.Train(ctx, job, report); err != nil {
-			standing.Unsettled = !lasting(err)
+			_, refused := errors.AsType[ports.Refusal](err)
+			standing.Unsettled = !refused
 		} else if err = s.plan.try(ctx, standing.Trainer, r, false); err != nil {
 			standing.Unsettled = true
 		}

@@ -58,14 +58,14 @@ func (formula) Close() error { return nil }
 
 func truth(signal float64) float64 { return 2*signal - 3.5 }
 
-var errDiverged = errors.New("it\ndiverged")
+var errDiverged = ports.Refusal("it\ndiverged")
 
 func runSweep(ctx context.Context, plan *training.Plan, journal training.Journal, points ...training.Point) ([]training.Standing, error) {
 	sweep, err := plan.Sweep(points)
 	if err != nil {
 		return nil, err
 	}
-	return sweep.Run(ctx, journal, func(err error) bool { return errors.Is(err, errDiverged) }, func(float64) {})
+	return sweep.Run(ctx, journal, func(float64) {})
 }
 
 func swept(t *testing.T, plan *training.Plan, journal training.Journal, points ...training.Point) []training.Standing {

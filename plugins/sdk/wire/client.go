@@ -16,6 +16,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/sdk/wire/pluginv1"
+	"github.com/fraudd/fraudd/ports"
 )
 
 // ErrGone is the error of a call that lost its connection to the plugin.
@@ -183,5 +184,5 @@ func callError(ctx context.Context, err error) error {
 	case s.Code() == codes.Unimplemented:
 		return fmt.Errorf("the plugin does not serve all of fraudd.plugin.v1: %s", s.Message())
 	}
-	return fmt.Errorf("%.2000s", s.Message()) // it goes into logs and replies
+	return ports.Refusal(fmt.Sprintf("%.2000s", s.Message())) // it goes into logs and replies
 }
