@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime/debug"
 
 	"github.com/spf13/pflag"
 
@@ -45,6 +46,9 @@ func checkLegitWeight(w float64) error {
 
 // plan reads DATA and makes it ready for training.
 func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
+	// Training's memory is a few large arrays, which cost the collector next to nothing,
+	// so there is no call to let garbage double it.
+	debug.SetGCPercent(25)
 	file, err := a.open(path)
 	if err != nil {
 		return nil, err
