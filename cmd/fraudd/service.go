@@ -14,8 +14,10 @@ import (
 type running struct {
 	port ports.Scorer
 	// model is nil unless fraudd trained it.
-	model  *scoring.Model
-	scorer *scoring.Scorer
+	model *scoring.Model
+	// foreign is nil unless another program did.
+	foreign []byte
+	scorer  *scoring.Scorer
 }
 
 // service starts the wanted scorers and their stages. If any fails, it stops the others
@@ -46,7 +48,9 @@ func assemble(n *node[running]) (*scoring.Scorer, error) {
 	if !n.sound {
 		return nil, nil
 	}
-	if n.chain == nil {
+	if n.chain == nil && n.opened.model == nil {
+		return scoring.NewUntrained(n.Name, n.opened.port, n.Settings, n.opened.foreign), nil
+	} else if n.chain == nil {
 		return scoring.NewScorer(n.Name, n.opened.port, n.opened.model), nil
 	}
 	var stages []*scoring.Scorer
@@ -72,6 +76,7 @@ func (a *app) start(n *node[running]) {
 	case err != nil:
 		n.problems = config.Problems{a.ModelProblem(n.Name, err)}
 	case fit != nil:
+		n.opened.foreign = fit.Foreign
 		n.opened.port, err = plugin.Load(ctx, *fit)
 	default:
 		n.opened.port, err = plugin.Start(ctx)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,7 +65,7 @@ func newTrain() *cobra.Command {
 		if err := s.checkNoneDropped(filepath.Join(f.out, configName)); err != nil {
 			return err
 		}
-		return a.train(args[0], &f)
+		return a.train(args[0], &f, s.Set)
 	})
 	return cmd
 }
@@ -102,7 +103,13 @@ func (s *settings) checkNoneDropped(target string) error {
 	return nil
 }
 
-func (a *app) train(path string, f *trainFlags) error {
+func (a *app) train(path string, f *trainFlags, set []string) error {
+	wholeDefault := a.Scorers[0].Default && !a.cmd.Flags().Changed("plugin")
+	for _, assignment := range set {
+		if key, _, _ := strings.Cut(assignment, "="); wholeDefault && !strings.Contains(key, ".") {
+			a.cmd.PrintErrf("--set %s is for %s alone; another scorer's is written as %s.KEY\n", key, a.Scorers[0].Name, a.Policy.Scorer)
+		}
+	}
 	c := course{app: a, newRows: f.newRows}
 	var err error
 	if c.trainees, err = a.trainees(); err != nil {
@@ -129,8 +136,9 @@ func (a *app) train(path string, f *trainFlags) error {
 	if err != nil {
 		return err
 	}
-	if first := c.trainees[0]; first.Default && !a.cmd.Flags().Changed("plugin") && !plan.Schema.Classes.AboutFraud() {
-		c.trainees = c.trainees[:1] // the default chain looks for fraud
+	if why, first := plan.SuitsChain(), c.trainees[0]; wholeDefault && why != nil {
+		a.cmd.PrintErrf("training %s alone, since %v\n", first.Name, why)
+		c.trainees = c.trainees[:1]
 		a.KeepOnly(first.Name)
 	}
 	outcomes, err := c.repeat(a.cmd.Context(), plan, f.seeds)

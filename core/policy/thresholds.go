@@ -49,9 +49,6 @@ type ByMode map[Mode]Thresholds
 // Flags reports whether any mode would stop or review a row.
 func (m ByMode) Flags(p []float32) bool { return m[Conservative].Decide(p) != fraud.Legitimate }
 
-// MostLenient is the β of the lowest cut that any mode has.
-const MostLenient = 4
-
 // ladder is four falling cuts, which count recall β = ½, 1, 2 and 4 times as
 // much as precision.
 type ladder [4]float32
@@ -106,7 +103,7 @@ func fitLadder(r metric.Ranking) ladder {
 	cuts[1] = r.BestCut(1)
 	cuts[0] = max(r.BestCut(0.5), scaleOdds(cuts[1], 2))
 	cuts[2] = min(r.BestCut(2), scaleOdds(cuts[1], 0.5))
-	cuts[3] = min(r.BestCut(MostLenient), scaleOdds(cuts[2], 0.5))
+	cuts[3] = min(r.BestCut(4), scaleOdds(cuts[2], 0.5))
 	return cuts
 }
 

@@ -47,6 +47,10 @@ func (w *work) add(rows int, since time.Time) {
 // NewChain is [NewScorer] for an ensemble, which port blends. stages are the running
 // scorers that it declared, in that order, and stay the caller's to close.
 func NewChain(name string, port ports.Scorer, model *Model, declared fraud.Chain, stages []*Scorer) (*Scorer, error) {
+	reviews := func(stage *Scorer) bool { return slices.Equal(stage.Classes, fraud.ThreeClasses()) }
+	if model == nil && slices.ContainsFunc(stages, reviews) && port.Layout().Equal(declared.Layout(fraud.TwoClasses())) {
+		port = twoSteps{port, declared.Layout(fraud.ThreeClasses())}
+	}
 	s := NewScorer(name, port, model)
 	routing, err := s.routingFor(model, declared, stages)
 	if err != nil {
@@ -55,11 +59,13 @@ func NewChain(name string, port ports.Scorer, model *Model, declared fraud.Chain
 	if s.schema, err = union(stages, s.Classes); err != nil {
 		return nil, err
 	}
-	s.Encoder, s.zeroed = NewEncoder(s.schema), nil
-	for _, stage := range stages {
-		s.zeroed = append(s.zeroed, stage.zeroed...)
-	}
+	s.Encoder, s.forReasons = NewEncoder(s.schema), s.twin()
 	s.link(declared, routing, stages)
+	forReasons := make([]*Scorer, len(stages))
+	for k, stage := range stages {
+		forReasons[k] = stage.forReasons
+	}
+	s.forReasons.link(declared, routing, forReasons)
 	return s, nil
 }
 
@@ -113,16 +119,13 @@ func (s *Scorer) link(declared fraud.Chain, routing Routing, scorers []*Scorer) 
 	s.chain = c
 }
 
-// Ungated returns an ensemble's scorer as it would be if every stage met every row. It
+// Ungated returns an ensemble's scorer as it would be with no gates of its own. It
 // shares the running plugins, and needs no closing. For any other scorer it is nil.
 func (s *Scorer) Ungated() *Scorer {
 	if s.chain == nil {
 		return nil
 	}
-	open := &Scorer{
-		Encoder: s.Encoder, Name: s.Name, Classes: s.Classes, Thresholds: s.Thresholds, Origin: s.Origin,
-		schema: s.schema, port: s.port, calibration: s.calibration, zeroed: s.zeroed,
-	}
+	open := s.twin()
 	var stages []*Scorer
 	for _, st := range s.chain.stages {
 		stages = append(stages, st.Scorer)

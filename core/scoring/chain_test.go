@@ -206,6 +206,53 @@ func TestWhatBecomesOfRowsWhenStagesFail(t *testing.T) {
 	}
 }
 
+func TestNoRowPassesWithoutAPrefilterThatTheBlendNeeds(t *testing.T) {
+	r := newRig(t)
+	stages := []*scoring.Scorer{r.stage("p"), r.stage("a")}
+	declared, model := declare(1, stages)
+	model.Routing.Gates[0].Vital = true
+	chain := r.must(r.link("e", declared, model, stages))
+	r.kill("p")
+	r.want(chain, "p a", [][]float64{{0.9, 0.01}}, verdict{0.01, review, "e", "p"})
+}
+
+// reviewer says that its one number is the probability of review.
+type reviewer struct{ scoringtest.Sum }
+
+func (*reviewer) Score(_ context.Context, rows fraud.Rows, out fraud.Scores) error {
+	for i, p := range rows.Numbers {
+		copy(out.Row(i), []float32{1 - p, p, 0})
+	}
+	return nil
+}
+
+func TestAnUntrainedBlendKeepsAStagesReviewClass(t *testing.T) {
+	r := newRig(t)
+	schema := scoring.Schema{Inputs: []scoring.Input{{Name: "a"}}, Classes: fraud.ThreeClasses()}
+	stages := []*scoring.Scorer{scoring.NewScorer("a", &reviewer{scoringtest.Sum{Schema: schema}}, nil), r.stage("b")}
+	declared, _ := declare(0, stages)
+	r.want(r.must(r.link("e", declared, nil, stages)), "a b", [][]float64{{0.9, 0.01}, {0.1, 0.01}, {0.1, 0.6}},
+		verdict{0.01, review, "e", ""}, verdict{0.01, fine, "e", ""}, verdict{0.6, stopped, "e", ""})
+}
+
+func TestReasonsAreNotTheEffectOfALostStage(t *testing.T) {
+	r := newRig(t)
+	chain := r.chain("e", 0, r.stage("a"), r.stage("b"))
+	r.ports["b"].before = func() {
+		if r.ports["b"].seen.Load() > 0 {
+			r.kill("b")
+		}
+	}
+	batch, err := r.batch(chain, true, "a b", []float64{0.125, 0.5})
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := batch.Result(0)
+	if got.Score != 0.5 || !slices.Equal(got.Degraded, []string{"b"}) || !slices.Equal(got.Reasons, []scoring.Reason{{Branch: "a", Number: 0.125}}) {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestAChainWithNoStageLeftFails(t *testing.T) {
 	r := newRig(t)
 	chain := r.chain("e", 1, r.stage("p"), r.chain("inner", 0, r.stage("a"), r.stage("b")))
@@ -283,6 +330,9 @@ func TestPartsThatDoNotFitAreRefused(t *testing.T) {
 		"or miss budgets":       func(c *fraud.Chain, _ **scoring.Model, _ []*scoring.Scorer) { c.Prefilters[0].MissBudget = 0.1 },
 		`another model of "a"`: func(_ *fraud.Chain, m **scoring.Model, _ []*scoring.Scorer) {
 			(*m).Routing.Digests = map[string]string{"a": "sha256:0"}
+		},
+		`other settings of "p"`: func(_ *fraud.Chain, m **scoring.Model, _ []*scoring.Scorer) {
+			(*m).Routing.Gates[0].Settings = "sha256:0"
 		},
 		`takes "p" as a number and the other as text`: func(_ *fraud.Chain, _ **scoring.Model, stages []*scoring.Scorer) {
 			stages[1] = r.stageOf("a", scoring.Input{Name: "p", Text: true})

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -132,6 +133,9 @@ func (e *Encoder) erased(old fraud.Rows, n int) fraud.Rows {
 	return rows
 }
 
+// ErrWantsText is the fault of a column that was read as numbers.
+var ErrWantsText = errors.New("holds numbers where the scorer takes text")
+
 // RowError is a fault in one row of a table, which counts from 0.
 type RowError struct {
 	Row int
@@ -146,8 +150,10 @@ func (e *Encoder) fill(rows fraud.Rows, table *fraud.Table) error {
 	fields := make([]*Field, len(table.Columns))
 	for i, column := range table.Columns {
 		if f := e.find(column.Name); f != nil && len(f.slots) > 0 {
-			if f.Text != (column.Text != nil) {
-				return fmt.Errorf("column %q holds numbers where the scorer takes text, or the reverse", column.Name)
+			if f.Text && column.Text == nil {
+				return fmt.Errorf("column %q %w", column.Name, ErrWantsText)
+			} else if !f.Text && column.Text != nil {
+				return fmt.Errorf("column %q holds text where the scorer takes numbers", column.Name)
 			}
 			fields[i] = f
 		}

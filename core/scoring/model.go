@@ -3,12 +3,7 @@
 package scoring
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
-	"encoding/hex"
 	"encoding/json"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -44,19 +39,6 @@ type Model struct {
 func (m *Model) Fit() fraud.Fit {
 	layout := m.Layout()
 	return fraud.Fit{Layout: layout, Tensors: m.Tensors, Parameters: m.Parameters, Rules: m.Rules.Set(layout)}
-}
-
-// Digest tells one model's tensors from another's. Ensembles store it, so it must be
-// the same in every release.
-func (m *Model) Digest() string {
-	hash := sha256.New()
-	byName := func(a, b fraud.Tensor) int { return strings.Compare(a.Name, b.Name) }
-	for _, t := range slices.SortedFunc(slices.Values(m.Tensors), byName) {
-		// Writing slices of fixed-size values to a hash cannot fail.
-		_ = binary.Write(hash, binary.LittleEndian, t.Floats)
-		hash.Write(t.Bytes)
-	}
-	return "sha256:" + hex.EncodeToString(hash.Sum(nil))
 }
 
 // Origin says what a model learned from, well enough to recognise that data and

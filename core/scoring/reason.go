@@ -29,54 +29,59 @@ const mostReasons = 3
 // scorer itself has to say.
 func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scores, routes []*Route) ([][]Reason, error) {
 	const valuesAtOnce = 1 << 20
-	inputs := len(s.slots)
-	step := max(valuesAtOnce/max(inputs*(rows.Width+rows.TextWidth), 1), 1)
+	each := len(s.slots) + 1
+	step := max(valuesAtOnce/max(each*(rows.Width+rows.TextWidth), 1), 1)
 	reasons := make([][]Reason, 0, rows.N)
 	for from := 0; from < rows.N; from += step {
 		to := min(from+step, rows.N)
 		variants := s.leaveOneOut(rows.Slice(from, to))
-		without := fraud.NewScores(variants.N, scores.Classes)
-		if err := s.score(ctx, variants, without, make([]*Route, variants.N)); err != nil {
+		without, ways := fraud.NewScores(variants.N, scores.Classes), make([]*Route, variants.N)
+		if err := s.forReasons.score(ctx, variants, without, ways); err != nil {
 			return nil, err
+		}
+		for i := range to - from {
+			row, scored := from+i, len(routes[from+i].Lost)
+			for _, way := range ways[i*each:][:each] {
+				routes[row] = routes[row].losing(way.Err, way.Lost...)
+			}
+			var moved []Reason
+			if len(routes[row].Lost) == scored { // else the effects would be those of the loss
+				moved = s.reasons(rows, row, s.leading(scores.Row(row)), without.Slice(i*each, (i+1)*each))
+			}
+			reasons = append(reasons, moved)
 		}
 		remarks, err := s.remarks(ctx, rows.Slice(from, to), routes[from:to])
 		if err != nil {
 			return nil, err
 		}
 		for i, said := range remarks {
-			moved := s.reasons(rows, from+i, scores.Row(from+i), without.Slice(i*inputs, (i+1)*inputs))
-			reasons = append(reasons, append(moved, said...))
+			reasons[from+i] = append(reasons[from+i], said...)
 		}
 	}
 	return reasons, nil
 }
 
-// leaveOneOut repeats each row once for each input, with that input erased or zeroed.
+// leaveOneOut repeats each row once for each input, with that input erased, and once more whole.
 func (s *Scorer) leaveOneOut(rows fraud.Rows) fraud.Rows {
-	inputs := len(s.slots)
-	repeated := make([]int, rows.N*inputs)
+	each := len(s.slots) + 1
+	repeated := make([]int, rows.N*each)
 	for i := range repeated {
-		repeated[i] = i / inputs
+		repeated[i] = i / each
 	}
 	variants := rows.Pick(repeated)
-	zeroed := make([]bool, inputs)
-	for _, input := range s.zeroed {
-		zeroed[s.find(input).slots[0]] = true
-	}
 	for i := range variants.N {
-		if slot := &s.slots[i%inputs]; zeroed[i%inputs] {
-			variants.Row(i)[slot.at] = 0
-		} else {
-			slot.erase(variants, i)
+		if input := i % each; input < len(s.slots) {
+			s.slots[input].erase(variants, i)
 		}
 	}
 	return variants
 }
 
-// reasons returns the inputs whose absence would move a row's score the most.
-func (s *Scorer) reasons(rows fraud.Rows, row int, with []float32, without fraud.Scores) []Reason {
-	class := s.leading(with)
-	base := classLogit(with, class)
+// reasons returns the inputs whose absence moves the odds of a class the most, from the
+// scores of a row's variants.
+func (s *Scorer) reasons(rows fraud.Rows, row, class int, without fraud.Scores) []Reason {
+	whole := len(s.slots)
+	base := classLogit(without.Row(whole), class)
 	var found []Reason
 	for i := range s.slots {
 		slot := &s.slots[i]

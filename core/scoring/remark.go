@@ -53,9 +53,7 @@ func (st *stage) addRemarks(ctx context.Context, reasons [][]Reason, rows fraud.
 	}
 	for i, row := range met {
 		if err != nil {
-			route := *routes[row]
-			route.lose(err, st.lostIn(err)...)
-			routes[row] = &route
+			routes[row] = routes[row].losing(err, st.lostIn(err)...)
 			continue
 		}
 		reasons[row] = append(reasons[row], Reason{Branch: st.Name, Number: scores.Fraud(i)})

@@ -16,7 +16,7 @@ type Routing struct {
 	Gates []Gate `json:"gates,omitempty"`
 	// Passed calibrates the blend of a row that passed every gate.
 	Passed Calibration `json:"passed"`
-	// Digests holds the [Model.Digest] of each stage that was trained.
+	// Digests holds the [Model.Digest] of each stage that has a model.
 	Digests map[string]string `json:"digests,omitempty"`
 }
 
@@ -24,6 +24,10 @@ type Routing struct {
 type Gate struct {
 	Scorer     string  `json:"scorer"`
 	MissBudget float64 `json:"miss_budget"`
+	// Settings is that of the pre-filter's [Scorer].
+	Settings string `json:"settings,omitempty"`
+	// Vital says that the blend loses many frauds without the pre-filter's score.
+	Vital bool `json:"vital,omitempty"`
 	// Below and Calibration apply to the pre-filter's scores before its own calibration,
 	// which a cleared row is so spared.
 	Below       float32     `json:"below"`
@@ -49,7 +53,10 @@ func (r *Routing) fits(declared fraud.Chain, stages []*Scorer) error {
 	}) {
 		return errors.New("its model was trained with other pre-filters or miss budgets")
 	}
-	for _, stage := range stages {
+	for k, stage := range stages {
+		if k < len(r.Gates) && r.Gates[k].Settings != stage.Settings {
+			return fmt.Errorf("its gate was fitted to other settings of %q", stage.Name)
+		}
 		if digest, trained := r.Digests[stage.Name]; trained && digest != stage.Digest {
 			return fmt.Errorf("its model was trained with another model of %q", stage.Name)
 		}
@@ -80,6 +87,16 @@ func (r *Route) lose(err error, names ...string) {
 	if r.Err == nil {
 		r.Err = err
 	}
+}
+
+// losing is lose for a route that other rows may share.
+func (r *Route) losing(err error, names ...string) *Route {
+	if err == nil {
+		return r
+	}
+	changed := *r
+	changed.lose(err, names...)
+	return &changed
 }
 
 // whole returns an error unless no row lost a scorer.

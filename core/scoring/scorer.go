@@ -19,9 +19,11 @@ type Scorer struct {
 	Name       string
 	Classes    fraud.Classes
 	Thresholds policy.ByMode
-	// Origin is nil, and Digest "", for a scorer that was not trained.
+	// Origin is nil for a scorer that fraudd did not train.
 	Origin *Origin
-	Digest string
+	// Digest is that of its model, or "". Settings is that of the settings of a scorer with
+	// no Origin, since those then shape its scores.
+	Digest, Settings string
 
 	schema      Schema
 	port        ports.Scorer
@@ -31,27 +33,54 @@ type Scorer struct {
 	direct *Route
 	// rules holds the reason that each learned rule gives.
 	rules []Reason
-	// zeroed names the inputs of a plugin that was not trained, and so may make nothing
-	// of a missing number.
-	zeroed  []string
-	batches sync.Pool
+	// forReasons scores rows with inputs left out. It may be the scorer itself.
+	forReasons *Scorer
+	batches    sync.Pool
 }
 
 // NewScorer puts a name to a port. model is what the port was loaded with, or nil
 // for a scorer that needs none, whose probabilities are then taken as they come.
 func NewScorer(name string, port ports.Scorer, model *Model) *Scorer {
-	s := &Scorer{Name: name, port: port, direct: &Route{Stage: name}}
-	if model != nil {
-		s.schema, s.calibration, s.Thresholds, s.Origin = model.Schema, model.Calibration, model.Thresholds, &model.Origin
-		s.Digest, s.rules = model.Digest(), reasonsOf(model.Rules)
-	} else {
-		s.schema, s.zeroed = SchemaOf(port.Layout()), port.Layout().Numbers
-		if s.schema.Classes.AboutFraud() {
-			s.Thresholds = policy.Unfitted()
-		}
+	if model == nil {
+		return NewUntrained(name, port, nil, nil)
 	}
-	s.Encoder, s.Classes = NewEncoder(s.schema), s.schema.Classes
+	s := newScorer(name, port, model.Schema)
+	s.calibration, s.Thresholds, s.Origin = model.Calibration, model.Thresholds, &model.Origin
+	s.Digest, s.rules = model.Digest(), reasonsOf(model.Rules)
 	return s
+}
+
+// NewUntrained is [NewScorer] with no model, for a port with these settings. foreign is the
+// file of another program's that it was loaded with, or nil.
+func NewUntrained(name string, port ports.Scorer, settings, foreign []byte) *Scorer {
+	schema := SchemaOf(port.Layout())
+	for i := range schema.Inputs {
+		schema.Inputs[i].Optional = foreign != nil // there is no telling what its training lacked
+	}
+	s := newScorer(name, port, schema)
+	if s.Settings = digestOf(settings); s.Classes.AboutFraud() {
+		s.Thresholds = policy.Unfitted()
+	}
+	if foreign != nil {
+		s.Digest = digestOf(foreign)
+	} else {
+		s.forReasons = s.twin()
+		s.forReasons.port = zeroing{port}
+	}
+	return s
+}
+
+func newScorer(name string, port ports.Scorer, schema Schema) *Scorer {
+	s := &Scorer{Encoder: NewEncoder(schema), Name: name, Classes: schema.Classes, schema: schema, port: port, direct: &Route{Stage: name}}
+	s.forReasons = s
+	return s
+}
+
+// twin returns a scorer on the same plugin, with no chain.
+func (s *Scorer) twin() *Scorer {
+	t := newScorer(s.Name, s.port, s.schema)
+	t.Thresholds, t.calibration = s.Thresholds, s.calibration
+	return t
 }
 
 // Takes reports whether the scorer's encoded rows have that layout's columns.

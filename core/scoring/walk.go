@@ -211,15 +211,15 @@ func (w *walk) route(i, passed int) *Route {
 	}
 	route := *w.chain.exits[passed]
 	for k, a := range w.answers {
-		isMember := k >= len(w.chain.declared.Prefilters)
+		needed := k >= len(w.chain.Gates) || w.chain.Gates[k].Vital
 		switch {
 		case !a.asked:
 		case a.err != nil:
 			route.lose(a.err, w.chain.stages[k].lostIn(a.err)...)
-			route.Doubtful = route.Doubtful || isMember
+			route.Doubtful = route.Doubtful || needed
 		default:
 			route.lose(a.routes[i].Err, a.routes[i].Lost...)
-			route.Doubtful = route.Doubtful || isMember && a.routes[i].Doubtful
+			route.Doubtful = route.Doubtful || needed && a.routes[i].Doubtful
 		}
 	}
 	return &route

@@ -7,9 +7,24 @@ import (
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/ports"
 )
+
+// fewestForChain is how many training frauds it takes for a chain to be worth fitting.
+const fewestForChain = 20
+
+// SuitsChain returns nil if the data is of the kind that the default chain is for, and else why not.
+func (p *Plan) SuitsChain() error {
+	counts := countClasses(p.Split.Train, p.Labels)
+	if !p.Schema.Classes.AboutFraud() {
+		return errors.New("a chain looks for fraud")
+	} else if frauds := counts[len(counts)-1]; frauds < fewestForChain {
+		return fmt.Errorf("a chain takes %d frauds among the training rows, and there are %d", fewestForChain, frauds)
+	}
+	return nil
+}
 
 // FitChain is [Plan.Fit] for an ensemble, whose stages come in the order that its chain
 // names them. The blend and the gates learn only from scores that a stage gave to rows
@@ -21,12 +36,16 @@ func (p *Plan) FitChain(ctx context.Context, name string, trainer ports.Trainer,
 	if err := scoring.CheckStages(scorersOf(stages)); err != nil {
 		return nil, err
 	}
-	o, err := p.overStages(chain, stages).Fit(ctx, trainer, progress)
+	blend := p.overStages(chain, stages)
+	o, err := blend.Fit(ctx, trainer, progress)
 	if err != nil {
 		return nil, err
 	}
 	o.chain, o.Model.Origin = &chain, p.origin
 	p.route(o, stages)
+	if err := blend.markVital(ctx, trainer, o.tested, len(stages)); err != nil {
+		return nil, err
+	}
 
 	running, err := o.Stage(ctx, name, trainer, stages)
 	if err != nil {
@@ -60,6 +79,42 @@ func (p *Plan) overStages(chain fraud.Chain, stages []*Stage) *Plan {
 		}
 	}
 	return &blend
+}
+
+// mostLostWithout is the share of the frauds that a blend catches which it may lose
+// along with a pre-filter, and still be trusted.
+const mostLostWithout = 0.1
+
+// markVital tries a blend's plan without each pre-filter in turn.
+func (p *Plan) markVital(ctx context.Context, trainer ports.Trainer, model *scoring.Model, stages int) error {
+	scorer, err := trainer.Load(ctx, model.Fit())
+	if err != nil {
+		return err
+	}
+	classes := len(model.Classes)
+	frauds := slices.DeleteFunc(slices.Clone(p.Split.Train), func(row int) bool { return int(p.Labels.Of[row]) != classes-1 })
+	caught := func(rows fraud.Rows) (n float64) {
+		scores := fraud.NewScores(rows.N, classes)
+		if scorer.Score(ctx, rows, scores) != nil {
+			return 0 // it cannot do without
+		}
+		model.Calibration.Apply(scores)
+		for i := range rows.N {
+			if model.Thresholds[policy.Standard].Decide(scores.Row(i)) != fraud.Legitimate {
+				n++
+			}
+		}
+		return n
+	}
+	withAll := caught(p.Rows.Pick(frauds))
+	for k := range model.Routing.Gates {
+		rows := p.Rows.Pick(frauds)
+		for i := range rows.N {
+			scoring.PutStage(rows.Row(i), k, stages, nil)
+		}
+		model.Routing.Gates[k].Vital = caught(rows) <= (1-mostLostWithout)*withAll
+	}
+	return errors.Join(ctx.Err(), scorer.Close())
 }
 
 // testChain replaces the blend's test figures with those of the whole chain, and makes

@@ -136,3 +136,32 @@ func TestARefittedChainServesTheRefittedStages(t *testing.T) {
 		t.Error("the chain is tied to the stage that was tested")
 	}
 }
+
+func TestAGateStaysAmongTheGoodRowsWhenNoFraudIsNear(t *testing.T) {
+	data := glimpsed(3000, 1)
+	for row, class := range data.Labels.Of {
+		data.Columns[0].Numbers[row] += 20 * float32(class)
+		data.Columns[2].Numbers[row] = 0.01*data.Columns[1].Numbers[row] + 0.98*float32(class)
+	}
+	opts := defaults
+	opts.Keep = []string{"signal", "glimpse"} // they give the label away
+	outcome, _ := trainChain(t, data, opts, 0.05)
+	routing := outcome.Model.Routing
+	if below := routing.Gates[0].Below; below > 0.0101 || outcome.Funnel.Settled < 0.8 {
+		t.Errorf("the gate is at %v, and settles %v", below, outcome.Funnel.Settled)
+	}
+	if !slices.Equal(routing.Passed, outcome.Model.Calibration) {
+		t.Errorf("the calibration %v was fitted to frauds alone", routing.Passed)
+	}
+}
+
+func TestAPrefilterIsVitalIfTheBlendRestsOnIt(t *testing.T) {
+	data := glimpsed(3000, 1)
+	if outcome, _ := trainChain(t, data, defaults, 0.01); outcome.Model.Routing.Gates[0].Vital {
+		t.Error("it is vital although the member knows more")
+	}
+	data.Columns = data.Columns[1:] // the member has the glimpse alone, so the two share the weight
+	if outcome, _ := trainChain(t, data, defaults, 0.01); !outcome.Model.Routing.Gates[0].Vital {
+		t.Error("it is not vital although the blend takes it for average when it is lost")
+	}
+}

@@ -1,17 +1,14 @@
 package training
 
 import (
+	"math"
 	"slices"
+	"sort"
 
 	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/scoring"
 )
-
-// fewestCleared is how many rows a gate must clear for their scores to be calibrated.
-// One that clears fewer would save nothing, and stays shut.
-const fewestCleared = 100
 
 // route fits the gates of a trained blend, and the calibration of each way out. From
 // then on, the outcome's unseen scores and thresholds are those of the whole chain.
@@ -19,24 +16,15 @@ func (p *Plan) route(o *Outcome, stages []*Stage) {
 	model, heldOut := o.tested, p.heldOut()
 	blend := o.unseen.Pick(heldOut)
 	model.Calibration.Apply(blend)
-	flagged, held := make([]bool, p.Rows.N), make([]bool, p.Rows.N)
+	flagged, held := make([]bool, p.Rows.N), p.heldBack(*o.chain, stages)
 	for i, row := range heldOut {
 		flagged[row] = model.Thresholds.Flags(blend.Row(i))
 	}
-	for m, member := range o.chain.Members {
-		if stage := stages[len(o.chain.Prefilters)+m]; member.Always {
-			said := stage.unseen.Pick(heldOut)
-			stage.Calibrate(said)
-			for i, row := range heldOut {
-				held[row] = held[row] || stage.Thresholds.Flags(said.Row(i))
-			}
-		}
-	}
 
 	// settle calibrates the scores of the rows that take one way out, and makes them final.
-	settle := func(rows []int, from fraud.Scores) scoring.Calibration {
+	settle := func(rows []int, from fraud.Scores, overall scoring.Calibration) scoring.Calibration {
 		s := p.scored(rows, from.Pick(rows))
-		calibration := s.calibrate()
+		calibration := s.recalibrate(overall)
 		spread(o.unseen, rows, s.scores)
 		return calibration
 	}
@@ -44,45 +32,78 @@ func (p *Plan) route(o *Outcome, stages []*Stage) {
 	open := slices.Clone(heldOut)
 	for k, prefilter := range o.chain.Prefilters {
 		said := recast(stages[k].unseen, blend.Classes)
+		alone := p.scored(heldOut, said.Pick(heldOut))
+		overall := alone.calibrate()
 		atStake := slices.DeleteFunc(slices.Clone(open), func(row int) bool { return held[row] || !flagged[row] })
-		gate := scoring.Gate{Scorer: prefilter.Scorer, MissBudget: prefilter.MissBudget}
-		gate.Below = p.scored(heldOut, said.Pick(heldOut)).highestGate(p.scored(atStake, said.Pick(atStake)), gate.MissBudget)
+		gate := scoring.Gate{Scorer: prefilter.Scorer, Settings: stages[k].Settings, MissBudget: prefilter.MissBudget}
+		gate.Below = min(
+			lowestFlagged(overall, alone.thresholds()),
+			p.scored(atStake, said.Pick(atStake)).withinBudget(gate.MissBudget, tally(alone.labels, alone.classes)))
 
+		// It comes down to the highest good row that it clears: of what lies above, nothing is known.
 		clears := func(row int) bool { return !held[row] && gate.Clears(said.Row(row)) }
-		cleared := slices.DeleteFunc(slices.Clone(open), func(row int) bool { return !clears(row) })
-		if len(cleared) < fewestCleared {
-			gate.Below, cleared = 0, nil
+		var below float32
+		for _, row := range open {
+			if clears(row) && p.Labels.Of[row] == legitimate {
+				below = max(below, math.Nextafter32(policy.Concern(said.Row(row)), 1))
+			}
 		}
-		gate.Calibration, open = settle(cleared, said), slices.DeleteFunc(open, clears)
+		gate.Below = below
+
+		cleared := slices.DeleteFunc(slices.Clone(open), func(row int) bool { return !clears(row) })
+		gate.Calibration, open = settle(cleared, said, overall), slices.DeleteFunc(open, clears)
 		model.Routing.Gates = append(model.Routing.Gates, gate)
 	}
-	model.Routing.Passed = settle(open, o.unseen)
+	model.Routing.Passed = settle(open, o.unseen, model.Calibration)
 	model.Thresholds = p.scored(heldOut, o.unseen.Pick(heldOut)).thresholds()
 }
 
-// highestGate returns the level of concern below which a pre-filter with these scores may
-// clear rows. atStake are those of them that the ensemble would flag.
+// heldBack says, by row of the data, whether a member that always runs flags it.
+func (p *Plan) heldBack(chain fraud.Chain, stages []*Stage) []bool {
+	held, rows := make([]bool, p.Rows.N), p.heldOut()
+	for m, member := range chain.Members {
+		if stage := stages[len(chain.Prefilters)+m]; member.Always {
+			said := stage.unseen.Pick(rows)
+			stage.Calibrate(said)
+			for i, row := range rows {
+				held[row] = held[row] || stage.Thresholds.Flags(said.Row(i))
+			}
+		}
+	}
+	return held
+}
+
+// lowestFlagged returns the least concern, before calibration, that any mode could flag.
+func lowestFlagged(calibration scoring.Calibration, thresholds policy.ByMode) float32 {
+	// The bits of a positive float32 rise with it.
+	bits := sort.Search(int(math.Float32bits(1)), func(bits int) bool {
+		row := fraud.NewScores(1, len(calibration)+1)
+		row.SetFraud(0, math.Float32frombits(uint32(bits)))
+		calibration.Apply(row)
+		return thresholds.Flags(row.P)
+	})
+	return math.Float32frombits(uint32(bits))
+}
+
+// withinBudget returns the level of concern below which lie at most the budget's share of
+// the frauds. s are the rows that the ensemble would flag, and counts the size of each class.
 //
 // Of n frauds, a new one falls below the k-th lowest with a chance of k/(n+1). So the
 // budget holds in expectation, whatever the scores mean. It holds for a review class too.
-func (s scored) highestGate(atStake scored, budget float64) float32 {
-	last := len(s.classes) - 1
-	// No gate clears a row that its own pre-filter would flag.
-	gate := metric.Rank(s.outcomes(policy.Concern, legitimate+1, last)).BestCut(policy.MostLenient)
-	for class, n := range tally(s.labels, s.classes) {
+func (s scored) withinBudget(budget float64, counts []int) float32 {
+	gate := float32(1)
+	for class, n := range counts {
 		var concerns []float32
-		for i, label := range atStake.labels {
+		for i, label := range s.labels {
 			if int(label) == class {
-				concerns = append(concerns, policy.Concern(atStake.scores.Row(i)))
+				concerns = append(concerns, policy.Concern(s.scores.Row(i)))
 			}
 		}
 		slices.Sort(concerns)
 		switch k := budget * float64(n+1); {
 		case class == legitimate || int(k) > len(concerns):
-		case len(concerns) == 0:
-			gate *= float32(k)
 		case k < 1: // too few frauds to say, so it stays under the lowest in proportion
-			gate = min(gate, concerns[0]*float32(k))
+			gate = min(gate, append(concerns, 1)[0]*float32(k))
 		default:
 			gate = min(gate, concerns[int(k)-1])
 		}

@@ -71,10 +71,21 @@ func (s scored) rank(class int) metric.Ranking {
 }
 
 // calibrate fits a calibration to raw scores, and applies it to them.
-func (s scored) calibrate() scoring.Calibration {
+func (s scored) calibrate() scoring.Calibration { return s.recalibrate(nil) }
+
+// fewestToRecalibrate is how many rows it takes, on each side of a step, to improve on a
+// calibration that was fitted to more.
+const fewestToRecalibrate = 10
+
+// recalibrate is calibrate for some of the rows that overall was fitted to.
+func (s scored) recalibrate(overall scoring.Calibration) scoring.Calibration {
 	last := len(s.classes) - 1
-	calibration := make(scoring.Calibration, last)
+	calibration, counts, upTo := make(scoring.Calibration, last), tally(s.labels, s.classes), 0
 	for k := range calibration {
+		if upTo += counts[k]; overall != nil && min(upTo, len(s.labels)-upTo) < fewestToRecalibrate {
+			calibration[k] = overall[k]
+			continue
+		}
 		logit := func(p []float32) float32 { return float32(scoring.StepLogit(p, k)) }
 		calibration[k] = metric.FitPlatt(s.outcomes(logit, k+1, last))
 	}

@@ -2,6 +2,7 @@ package training
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,7 +50,7 @@ func (p *Plan) AsStage(ctx context.Context, scorer *scoring.Scorer) (*Stage, err
 	if err != nil {
 		return nil, err
 	}
-	stage := &Stage{Scorer: scorer, unseen: fraud.NewScores(all.N, scores.Classes)}
+	stage := &Stage{Scorer: scorer, unseen: fraud.NewScores(all.N, scores.Classes), kept: scorer.Digest}
 	spread(stage.unseen, rows, scores)
 	return stage, nil
 }
@@ -70,7 +71,11 @@ func (p *Plan) rowsFor(scorer *scoring.Scorer) (fraud.Rows, error) {
 		}
 		return fraud.Rows{}, fmt.Errorf("it needs %s, which the data does not give; %s", strings.Join(lacking, ", "), remedy)
 	}
-	return scorer.Encode(p.data.Table)
+	rows, err := scorer.Encode(p.data.Table)
+	if errors.Is(err, scoring.ErrWantsText) {
+		err = fmt.Errorf("%w; name it with --text", err)
+	}
+	return rows, err
 }
 
 func scorersOf(stages []*Stage) []*scoring.Scorer {
