@@ -78,14 +78,14 @@ func (s *search) won(when []fraud.Condition) (won stake) {
 }
 
 // best takes conditions from a draft one by one, always the one that is missed least, and
-// returns the best rule on the way, or the present one, or none.
+// returns the best rule on the way that beats chance, or the present one, or none.
 func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.Condition {
 	// A condition has to earn more than a cut can gain by chance.
 	price := max(0.005, 1/s.frauds)
 	var best []fraud.Condition
 	highest := s.worth(stake{})
 	consider := func(when []fraud.Condition, worth float64) {
-		if net := worth - price*float64(len(when)); net > highest && len(when) <= longest {
+		if net := worth - price*float64(len(when)); net > highest && len(when) <= longest && s.beatsChance(when) {
 			best, highest = when, net
 		}
 	}
@@ -111,14 +111,7 @@ func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.C
 // polish moves each cut to its best place with the others held, and returns the rule's worth.
 func (s *search) polish(when []fraud.Condition) (worth float64) {
 	const passes = 2
-	for i, taken := range s.taken {
-		if s.unmet[i] = 1<<len(when) - 1; taken {
-			s.unmet[i] = 1<<(len(when)+1) - 1
-		}
-	}
-	for k, c := range when {
-		s.toggle(k, c)
-	}
+	s.mark(when)
 	for range passes {
 		for k, c := range slices.Backward(when) {
 			if when[k].Cut = s.bestCut(k, c); when[k] != c {
@@ -134,6 +127,18 @@ func (s *search) polish(when []fraud.Condition) (worth float64) {
 		}
 	}
 	return s.worth(won)
+}
+
+// mark takes a rule in hand.
+func (s *search) mark(when []fraud.Condition) {
+	for i, taken := range s.taken {
+		if s.unmet[i] = 1<<len(when) - 1; taken {
+			s.unmet[i] = 1<<(len(when)+1) - 1
+		}
+	}
+	for k, c := range when {
+		s.toggle(k, c)
+	}
 }
 
 // toggle flips bit k of the rows that meet a condition.

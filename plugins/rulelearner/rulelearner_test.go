@@ -93,9 +93,50 @@ func guesswork() sdk.Job {
 	}))
 }
 
-func TestNoRuleSurvivesGuesswork(t *testing.T) {
-	if set := classifiertest.Train(t, brief(), guesswork()).Rules; set == nil || len(set.Rules) > 0 {
-		t.Errorf("got %+v", set)
+// amidNoise returns a job of normal columns, whose rows are frauds with the given chance.
+func amidNoise(seed uint64, rows, inputs int, chance func(row []float32) float64) sdk.Job {
+	random := rand.New(rand.NewPCG(seed, 0))
+	job := aboutFraud(classifiertest.NewJob(rows, inputs, 2, func(_ *rand.Rand, _ int, row []float32) int {
+		for j := range row {
+			row[j] = float32(random.NormFloat64())
+		}
+		if random.Float64() < chance(row) {
+			return 1
+		}
+		return 0
+	}))
+	job.Seed = seed
+	return job
+}
+
+// credulous returns a learner that drafts every rule and condition, however faint.
+func credulous() *rulelearner.Hybrid {
+	h := brief()
+	h.Epochs, h.MinConfidence, h.MinStrength = 10, 0, 0
+	return h
+}
+
+func TestNoRuleSurvivesNoise(t *testing.T) {
+	for seed := range uint64(6) {
+		job := amidNoise(seed, 1500, 5<<(seed%3), func([]float32) float64 { return 0.05 })
+		if set := classifiertest.Train(t, credulous(), job).Rules; set == nil || len(set.Rules) > 0 {
+			t.Errorf("seed %d: got %+v", seed, set)
+		}
+	}
+}
+
+func TestNoiseStaysOutOfARealRule(t *testing.T) {
+	for seed := range uint64(4) {
+		job := amidNoise(seed, 2000, 5, func(row []float32) float64 {
+			if row[1] > 0.5 {
+				return 0.15
+			}
+			return 0.003
+		})
+		rules := classifiertest.Train(t, credulous(), job).Rules.Rules
+		if len(rules) != 1 || len(rules[0].When) != 1 || rules[0].When[0].Column != 1 {
+			t.Errorf("seed %d: got %v", seed, rules)
+		}
 	}
 }
 
