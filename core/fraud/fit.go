@@ -23,12 +23,21 @@ type Job struct {
 	Layout Layout
 	// Train holds every class at least once, unless the trainer needs no labels.
 	Train Examples
+	// MadeRows counts the last rows of Train, which are frauds that an augmenter made from
+	// the others. They may be learned from, but are no evidence of how well a model does.
+	MadeRows int
 	// Validation is for stopping early and choosing among fits. It may be empty.
 	Validation Examples
 	// Seed is the only source of chance: the same job gives the same bits.
 	Seed uint64
 	// LegitWeight is how many real legitimate rows each one here stands for.
 	LegitWeight float64
+}
+
+// RealTrain returns the training rows that were not made.
+func (j Job) RealTrain() Examples {
+	n := j.Train.Rows.N - j.MadeRows
+	return Examples{Rows: j.Train.Rows.Slice(0, n), Labels: j.Train.Labels[:n]}
 }
 
 // Progress is a trainer's or augmenter's account of one step, such as an epoch.

@@ -62,6 +62,7 @@ func (p *Plan) withMade(job fraud.Job, run int) fraud.Job {
 		return job
 	}
 	made, train := p.made[run], &job.Train
+	job.MadeRows = made.N
 	train.Rows.N += made.N
 	train.Rows.Numbers = append(train.Rows.Numbers, made.Numbers...)
 	train.Labels = append(train.Labels, slices.Repeat([]int32{int32(len(p.Schema.Classes) - 1)}, made.N)...)

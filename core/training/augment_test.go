@@ -90,8 +90,11 @@ func TestEachTrainingsNewFraudsComeFromItsOwnRows(t *testing.T) {
 			}
 			s, learned := plan.Split, 0
 			for _, job := range trainer.jobs {
-				own := job.Train.Rows.N - count
+				own := job.RealTrain().Rows.N
 				learned += own
+				if job.MadeRows != count {
+					t.Fatalf("the job owns to %d made rows, want %d", job.MadeRows, count)
+				}
 				if !slices.Equal(signals(job.Train, 0, own), signals(job.Train, own, own+count)) {
 					t.Error("the new frauds were made from other rows than the training's own")
 				}

@@ -33,11 +33,12 @@ type entry struct {
 	row   int32
 }
 
-// newEvidence takes the job's training rows, with the network's scores of them. Of very
-// many it takes a weighted sample, half of it spent on frauds and what looks like them.
+// newEvidence takes the job's real training rows, with the network's scores of them. Of
+// very many it takes a weighted sample, half of it spent on frauds and what looks like them.
 func newEvidence(job fraud.Job, network fraud.Scores, random *rand.Rand) *evidence {
 	const enough = 40_000
-	labels, last := job.Train.Labels, int32(network.Classes-1)
+	examples := job.RealTrain()
+	labels, last := examples.Labels, int32(network.Classes-1)
 	suspicion := func(i int) float64 {
 		if labels[i] == last {
 			return 1
@@ -69,7 +70,7 @@ func newEvidence(job fraud.Job, network fraud.Scores, random *rand.Rand) *eviden
 		}
 		kept, e.stakes, e.total = append(kept, i), append(e.stakes, s), e.total.plus(s)
 	}
-	e.rows = job.Train.Rows.Pick(kept)
+	e.rows = examples.Rows.Pick(kept)
 	return e
 }
 

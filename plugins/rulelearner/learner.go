@@ -86,7 +86,7 @@ func reweigh(net nn.MLP, weights []float32, power float64) {
 // evenSample returns as many frauds as other rows, drawn at random and scaled.
 func (l *learner) evenSample() nn.Matrix {
 	const each = 256
-	examples, last := l.Job.Train, int32(len(l.classWeights)-1)
+	examples, last := l.Job.RealTrain(), int32(len(l.classWeights)-1)
 	var frauds, others []int
 	for i, label := range examples.Labels {
 		if label == last {

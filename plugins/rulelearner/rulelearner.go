@@ -57,7 +57,7 @@ func (h *Hybrid) Train(ctx context.Context, job sdk.Job, report func(sdk.Progres
 	if !classes.AboutFraud() {
 		return sdk.Fit{}, fmt.Errorf("rules say what is fraud, and the classes are %q; name the one that counts as fraud with --positive", classes)
 	}
-	if frauds := classifier.Whole(job.Train).Count(len(classes))[len(classes)-1]; frauds < fewestFrauds {
+	if frauds := classifier.Whole(job.RealTrain()).Count(len(classes))[len(classes)-1]; frauds < fewestFrauds {
 		return sdk.Fit{}, fmt.Errorf("%d frauds are too few to learn rules from, which takes %d in every fold; label more, or train kestrel", frauds, fewestFrauds)
 	}
 	return train(ctx, h.Network, &h.Logic, job, report)

@@ -140,6 +140,23 @@ func TestNoiseStaysOutOfARealRule(t *testing.T) {
 	}
 }
 
+func TestMadeRowsAreNoEvidence(t *testing.T) {
+	job := amidNoise(1, 2000, 2, func(row []float32) float64 {
+		if row[0] > 1 {
+			return 0.2
+		}
+		return 0
+	})
+	fit := classifiertest.Train(t, brief(), classifiertest.WithCopies(job, 1000))
+	if rules := fit.Rules.Rules; len(rules) != 1 || math.Abs(float64(rules[0].Confidence)-0.2) > 0.06 {
+		t.Errorf("got %v, where one row in five is a fraud", rules)
+	}
+	inside := sdk.Rows{N: 1, Width: 2, Numbers: []float32{1.5, 0}}
+	if got := classifiertest.Score(t, rulelearner.NewMLP(), fit, inside).Fraud(0); got > 0.35 {
+		t.Errorf("the network gives %v, where one row in five is a fraud", got)
+	}
+}
+
 func TestTheNetworkGivesTheOddsOfTheWorld(t *testing.T) {
 	for _, balance := range []float64{0, 1} {
 		m, job := briefMLP(), guesswork()

@@ -3,6 +3,7 @@ package rulelearner
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
@@ -45,7 +46,7 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 		return fit, nil
 	}
 	fit.Parameters = nn.Size(r.params)
-	scores, _ := r.reader.read(r.best, classifier.Whole(job.Train))
+	scores, _ := r.reader.read(r.best, classifier.Whole(job.RealTrain()))
 	drafts := r.rules.drafts(*logic, course.Scaler)
 	rules, err := refit(ctx, drafts, newEvidence(job, scores, r.random), *logic)
 	fit.Rules = &fraud.RuleSet{Rules: rules, Alpha: r.bestAlpha}
@@ -54,14 +55,19 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 
 // run is the rest of a [classifier.Run]. It goes on past the best epoch, for the rules to harden.
 func (l *learner) run(ctx context.Context, validation classifier.Sample, last int) (r trained, bestEpoch int, err error) {
-	r = trained{learner: l, best: nn.NewMLP(len(l.Job.Layout.Numbers), l.network.Hidden, len(l.Job.Layout.Classes))}
+	inputs, classes := len(l.Job.Layout.Numbers), len(l.Job.Layout.Classes)
+	r = trained{learner: l, best: nn.NewMLP(inputs, l.network.Hidden, classes)}
+	folded := nn.NewMLP(inputs, l.network.Hidden, classes)
+	// Made rows raise the odds of fraud, so the network is judged and kept without their part.
+	realShares := append(slices.Repeat([]float32{1}, classes-1), float32(l.RealShare(l.rows)))
 	lowest := math.Inf(1)
 	for epoch, done := 1, false; !done; epoch++ {
 		mean, err := l.epoch(ctx, epoch)
 		if err != nil {
 			return r, 0, err
 		}
-		folded := l.averaged.Fold()
+		nn.Copy(folded.Params(), l.averaged.Fold().Params())
+		reweigh(folded, realShares, 1)
 		if err := l.Check(epoch, mean.total(), classifier.Dense(folded)); err != nil {
 			return r, 0, err
 		}

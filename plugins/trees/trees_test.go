@@ -99,6 +99,15 @@ func TestStopsWithNoValidationRows(t *testing.T) {
 	}
 }
 
+func TestARehearsalLeavesOutMadeRows(t *testing.T) {
+	job := noisy()
+	job.Validation = sdk.Examples{}
+	plain := treeCount(classifiertest.Train(t, trees.New(), job))
+	if got := treeCount(classifiertest.Train(t, trees.New(), classifiertest.WithCopies(job, 1000))); got > 2*plain {
+		t.Errorf("it grew %d trees with copies of its frauds, and %d without", got, plain)
+	}
+}
+
 func TestALongTrainingTakesLongerSteps(t *testing.T) {
 	job, model := noisy(), trees.New()
 	model.LearningRate, model.Depth = 0.001, 1

@@ -65,9 +65,9 @@ func Follow[Model any](c *Course, run Run[Model]) (Model, error) {
 	train, validation, last := Whole(c.Job.Train), Whole(c.Job.Validation), c.Epochs
 	if c.suited && slices.Contains(validation.Count(classes), 0) {
 		// These rows cannot say when to stop, so a rehearsal on most of the training
-		// rows finds the epoch.
+		// rows finds the epoch. Made rows would give away the frauds that it holds out.
 		c.steps *= 2
-		most, rest := train.holdOut(classes)
+		most, rest := Whole(c.Job.RealTrain()).holdOut(classes)
 		m, best, err := run(most, rest, last)
 		if err != nil {
 			return m, err
@@ -76,6 +76,18 @@ func Follow[Model any](c *Course, run Run[Model]) (Model, error) {
 	}
 	m, _, err := run(train, validation, last)
 	return m, err
+}
+
+// RealShare returns the share of the frauds among some training rows that were not made.
+func (c *Course) RealShare(rows Sample) float64 {
+	classes, firstMade := len(c.Job.Layout.Classes), c.Job.RealTrain().Rows.N
+	made := 0
+	for _, row := range rows.order {
+		if int(row) >= firstMade {
+			made++
+		}
+	}
+	return 1 - float64(made)/float64(rows.Count(classes)[classes-1])
 }
 
 // Batches shuffles the rows, and yields each batch of an epoch with the share of the

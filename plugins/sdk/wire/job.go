@@ -14,6 +14,7 @@ func sendJob(job fraud.Job, send func(*pluginv1.TrainRequest) error) error {
 		Seed:           job.Seed,
 		LegitWeight:    job.LegitWeight,
 		TrainRows:      uint64(job.Train.Rows.N),
+		MadeRows:       uint64(job.MadeRows),
 		ValidationRows: uint64(job.Validation.Rows.N),
 	}}})
 	if err != nil {
@@ -64,6 +65,7 @@ func emptyJob(header *pluginv1.JobHeader) fraud.Job {
 	return fraud.Job{
 		Layout:      layout,
 		Train:       room(header.GetTrainRows()),
+		MadeRows:    int(header.GetMadeRows()),
 		Validation:  room(header.GetValidationRows()),
 		Seed:        header.GetSeed(),
 		LegitWeight: header.GetLegitWeight(),

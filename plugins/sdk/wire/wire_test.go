@@ -129,7 +129,7 @@ func TestEverythingLargePassesTheUsualLimitUnchanged(t *testing.T) {
 		{Name: "no numbers", Shape: []int{0}, Floats: []float32{}},
 		{Name: "no bytes", Shape: []int{0}, Bytes: []byte{}},
 	}}
-	job := fraud.Job{Layout: layout(), Train: examples(10_000, 3), Validation: examples(60, 100_000), Seed: 1 << 63, LegitWeight: 12.5}
+	job := fraud.Job{Layout: layout(), Train: examples(10_000, 3), MadeRows: 700, Validation: examples(60, 100_000), Seed: 1 << 63, LegitWeight: 12.5}
 	trainer := &fake{fit: want}
 	var reports []fraud.Progress
 	fit, err := trainer.serve(t, grpc.NewServer()).Train(t.Context(), job, func(p fraud.Progress) { reports = append(reports, p) })

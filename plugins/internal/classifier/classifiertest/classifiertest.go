@@ -54,6 +54,23 @@ func Clusters(n, inputs, classes int) fraud.Job {
 	})
 }
 
+// WithCopies returns the job with so many made rows, which copy its frauds in turn.
+func WithCopies(job fraud.Job, made int) fraud.Job {
+	var picks, frauds []int
+	for i, label := range job.Train.Labels {
+		if picks = append(picks, i); int(label) == len(job.Layout.Classes)-1 {
+			frauds = append(frauds, i)
+		}
+	}
+	labels := slices.Clone(job.Train.Labels)
+	for i := range made {
+		row := frauds[i%len(frauds)]
+		picks, labels = append(picks, row), append(labels, labels[row])
+	}
+	job.Train, job.MadeRows = fraud.Examples{Rows: job.Train.Rows.Pick(picks), Labels: labels}, made
+	return job
+}
+
 // Model is a plugin that is built on a network.
 type Model interface {
 	Train(ctx context.Context, job fraud.Job, report func(fraud.Progress)) (fraud.Fit, error)

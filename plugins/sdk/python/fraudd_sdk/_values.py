@@ -76,6 +76,8 @@ class Job:
     """The only source of chance, below 2**64: the same job must give the same bits."""
     legit_weight: float = 1
     """How many real legitimate rows each one here stands for."""
+    made_rows: int = 0
+    """How many of the last training rows are frauds that an augmenter made. Never validate on them."""
 
     @property
     def layout(self) -> Layout:

@@ -59,7 +59,7 @@ def job_of(requests: Iterator[Message]) -> Job:
         labels = np.fromiter((label for piece in pieces for label in piece.labels), np.int32)
         return Examples(rows_of([piece.rows for piece in pieces], layout), labels)
 
-    return Job(examples("train"), examples("validation"), header.seed, header.legit_weight)
+    return Job(examples("train"), examples("validation"), header.seed, header.legit_weight, header.made_rows)
 
 
 def order_of(requests: Iterator[Message]) -> Order:

@@ -1683,8 +1683,11 @@ type JobHeader struct {
 	// How many rows of each kind follow, over all their pieces.
 	TrainRows      uint64 `protobuf:"varint,4,opt,name=train_rows,json=trainRows,proto3" json:"train_rows,omitempty"`
 	ValidationRows uint64 `protobuf:"varint,5,opt,name=validation_rows,json=validationRows,proto3" json:"validation_rows,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// How many of the last training rows are frauds that an augmenter made from the
+	// others. They may be learned from, but are no evidence of how well a model does.
+	MadeRows      uint64 `protobuf:"varint,6,opt,name=made_rows,json=madeRows,proto3" json:"made_rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *JobHeader) Reset() {
@@ -1748,6 +1751,13 @@ func (x *JobHeader) GetTrainRows() uint64 {
 func (x *JobHeader) GetValidationRows() uint64 {
 	if x != nil {
 		return x.ValidationRows
+	}
+	return 0
+}
+
+func (x *JobHeader) GetMadeRows() uint64 {
+	if x != nil {
+		return x.MadeRows
 	}
 	return 0
 }
@@ -2422,14 +2432,15 @@ const file_plugins_sdk_wire_pluginv1_plugin_proto_rawDesc = "" +
 	"\x04Rows\x12\x14\n" +
 	"\x05count\x18\x01 \x01(\rR\x05count\x12\x18\n" +
 	"\anumbers\x18\x02 \x01(\fR\anumbers\x12\x14\n" +
-	"\x05texts\x18\x03 \x03(\tR\x05texts\"\xbc\x01\n" +
+	"\x05texts\x18\x03 \x03(\tR\x05texts\"\xd9\x01\n" +
 	"\tJobHeader\x120\n" +
 	"\x06layout\x18\x01 \x01(\v2\x18.fraudd.plugin.v1.LayoutR\x06layout\x12\x12\n" +
 	"\x04seed\x18\x02 \x01(\x04R\x04seed\x12!\n" +
 	"\flegit_weight\x18\x03 \x01(\x01R\vlegitWeight\x12\x1d\n" +
 	"\n" +
 	"train_rows\x18\x04 \x01(\x04R\ttrainRows\x12'\n" +
-	"\x0fvalidation_rows\x18\x05 \x01(\x04R\x0evalidationRows\"N\n" +
+	"\x0fvalidation_rows\x18\x05 \x01(\x04R\x0evalidationRows\x12\x1b\n" +
+	"\tmade_rows\x18\x06 \x01(\x04R\bmadeRows\"N\n" +
 	"\bExamples\x12*\n" +
 	"\x04rows\x18\x01 \x01(\v2\x16.fraudd.plugin.v1.RowsR\x04rows\x12\x16\n" +
 	"\x06labels\x18\x02 \x03(\x05R\x06labels\"\x8f\x02\n" +

@@ -60,8 +60,9 @@ func Train(ctx context.Context, recipe Recipe, job fraud.Job, report func(fraud.
 		return t.run(ctx, newBooster(recipe, d, train, validation))
 	default:
 		// These rows cannot say when to stop, so a rehearsal on most of the training rows does.
+		// Made rows would give away the frauds that it holds out.
 		t.progress.Steps *= 2
-		most, rest := d.holdOut(train)
+		most, rest := d.holdOut(train[:len(train)-job.MadeRows])
 		sums, err := t.run(ctx, newBooster(recipe, d, most, rest))
 		if err != nil {
 			return nil, err

@@ -1,0 +1,28 @@
+package classifier_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/classifier"
+	"github.com/fraudd/fraudd/plugins/internal/classifier/classifiertest"
+)
+
+func TestARehearsalLeavesOutMadeRows(t *testing.T) {
+	job := classifiertest.WithCopies(classifiertest.Clusters(100, 2, 2), 150)
+	job.Validation = fraud.Examples{}
+	course, err := classifier.NewCourse(classifier.DefaultRecipe(), job, func() int { return 1 }, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var sizes []int
+	var shares []float64
+	_, err = classifier.Follow(course, func(train, validation classifier.Sample, last int) (struct{}, int, error) {
+		sizes, shares = append(sizes, train.Len(), validation.Len()), append(shares, course.RealShare(train))
+		return struct{}{}, last, nil
+	})
+	if err != nil || !slices.Equal(sizes, []int{80, 20, 250, 0}) || !slices.Equal(shares, []float64{1, 0.25}) {
+		t.Errorf("the runs had %v rows, and %v of their frauds were real: %v", sizes, shares, err)
+	}
+}
