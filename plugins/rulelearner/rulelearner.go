@@ -85,7 +85,7 @@ func (h *Hybrid) Score(ctx context.Context, rows sdk.Rows, out sdk.Scores) error
 	}
 	alpha := h.served.Alpha
 	for i := range rows.N {
-		p, rules := out.Row(i), h.verdict(rows.Row(i))
+		p, rules := out.Row(i), verdict(h.served.Rules, rows.Row(i))
 		for class := range p {
 			p[class] *= alpha
 		}
@@ -96,8 +96,8 @@ func (h *Hybrid) Score(ctx context.Context, rows sdk.Rows, out sdk.Scores) error
 }
 
 // verdict is the rules' branch: 1 − Π (1 − confidence) over the rules that fire.
-func (h *Hybrid) verdict(row []float32) (p float32) {
-	for _, rule := range h.served.Rules {
+func verdict(rules []fraud.Rule, row []float32) (p float32) {
+	for _, rule := range rules {
 		if rule.Fires(row) {
 			p += (1 - p) * rule.Confidence
 		}
@@ -119,7 +119,7 @@ func (h *Hybrid) Explain(ctx context.Context, rows sdk.Rows, out []sdk.Remarks) 
 		}
 		out[i].Branches = []fraud.Branch{
 			{Name: fraud.NetworkBranch, Value: network.Fraud(i)},
-			{Name: fraud.RulesBranch, Value: h.verdict(rows.Row(i))},
+			{Name: fraud.RulesBranch, Value: verdict(h.served.Rules, rows.Row(i))},
 		}
 	}
 	return nil

@@ -119,7 +119,7 @@ func credulous() *rulelearner.Hybrid {
 func TestNoRuleSurvivesNoise(t *testing.T) {
 	for seed := range uint64(6) {
 		job := amidNoise(seed, 1500, 5<<(seed%3), func([]float32) float64 { return 0.05 })
-		if set := classifiertest.Train(t, credulous(), job).Rules; set == nil || len(set.Rules) > 0 {
+		if set := classifiertest.Train(t, credulous(), job).Rules; set == nil || len(set.Rules) > 0 || set.Alpha != 1 {
 			t.Errorf("seed %d: got %+v", seed, set)
 		}
 	}
@@ -154,6 +154,28 @@ func TestMadeRowsAreNoEvidence(t *testing.T) {
 	inside := sdk.Rows{N: 1, Width: 2, Numbers: []float32{1.5, 0}}
 	if got := classifiertest.Score(t, rulelearner.NewMLP(), fit, inside).Fraud(0); got > 0.35 {
 		t.Errorf("the network gives %v, where one row in five is a fraud", got)
+	}
+}
+
+func TestAlphaSuitsTheRulesThatAreServed(t *testing.T) {
+	// A rule gives this corner exactly, and a network that has had a few steps does not.
+	job := amidNoise(1, 3000, 4, func(row []float32) float64 {
+		if min(row[0], row[1]) > 0.5 {
+			return 1
+		}
+		return 0
+	})
+	for _, validation := range []sdk.Examples{job.Validation, {}} {
+		h := credulous()
+		h.LearningRate, job.Validation = 0.001, validation
+		var last sdk.Progress
+		fit, err := h.Train(t.Context(), job, func(p sdk.Progress) { last = p })
+		if err != nil {
+			t.Fatal(err)
+		}
+		if alpha := fit.Rules.Alpha; alpha > 0.1 || last.Figures["alpha"] != float64(alpha) || last.Step != h.Epochs {
+			t.Errorf("with %d validation rows α is %v, and step %d ends with %v", validation.Rows.N, alpha, last.Step, last.Figures["alpha"])
+		}
 	}
 }
 

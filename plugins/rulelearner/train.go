@@ -24,7 +24,14 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 	inputs, classes := len(job.Layout.Numbers), len(job.Layout.Classes)
 	// The sieve and the rules make a row cost more than its weights do.
 	cost := func() int { return 2 * nn.NewMLP(inputs, network.Hidden, classes).Size() }
-	course, err := classifier.NewCourse(network.Recipe, job, cost, report)
+	// Each epoch's account waits for the next, so that the last can give the α that is served.
+	var latest fraud.Progress
+	course, err := classifier.NewCourse(network.Recipe, job, cost, func(p fraud.Progress) {
+		if latest.Step > 0 {
+			report(latest)
+		}
+		latest = p
+	})
 	if err != nil {
 		return fraud.Fit{}, err
 	}
@@ -42,15 +49,32 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 	}
 	fit := course.Fit(classifier.Dense(r.best))
 	fit.Parameters = nn.Size(r.net.Params())
-	if logic == nil {
-		return fit, nil
+	if logic != nil {
+		fit.Parameters = nn.Size(r.params)
+		if fit.Rules, err = r.crisp(ctx); err != nil {
+			return fraud.Fit{}, err
+		}
+		latest.Figures["alpha"] = float64(fit.Rules.Alpha)
 	}
-	fit.Parameters = nn.Size(r.params)
-	scores, _ := r.reader.read(r.best, classifier.Whole(job.RealTrain()))
-	drafts := r.rules.drafts(*logic, course.Scaler)
-	rules, err := refit(ctx, drafts, newEvidence(job, scores, r.random), *logic)
-	fit.Rules = &fraud.RuleSet{Rules: rules, Alpha: r.bestAlpha}
-	return fit, err
+	report(latest)
+	return fit, nil
+}
+
+// crisp returns the rules to serve beside the best network, and the α that suits them.
+func (r trained) crisp(ctx context.Context) (*fraud.RuleSet, error) {
+	job, examples := r.Job, r.Job.RealTrain()
+	scores, _ := r.reader.read(r.best, classifier.Whole(examples))
+	rules, err := refit(ctx, r.rules.drafts(*r.logic, r.Scaler), newEvidence(job, scores, r.random), *r.logic)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(job.Validation.Labels, int32(scores.Classes-1)) {
+		examples = job.Validation
+		scores, _ = r.reader.read(r.best, classifier.Whole(examples))
+	}
+	set := fraud.RuleSet{Rules: rules, Alpha: r.bestAlpha}
+	set.Alpha = refitAlpha(set, scores, examples, job.LegitWeight)
+	return &set, nil
 }
 
 // run is the rest of a [classifier.Run]. It goes on past the best epoch, for the rules to harden.
