@@ -79,19 +79,29 @@ func newEvidence(job fraud.Job, network fraud.Scores, random *rand.Rand) *eviden
 func (e *evidence) strictestFirst(c fraud.Condition) []entry {
 	c.Cut = 0
 	if e.sorted[c] == nil {
-		entries := make([]entry, 0, e.rows.N)
-		for i := range e.rows.N {
-			if value := e.rows.At(i, c.Column); !fraud.IsMissing(value) {
-				entries = append(entries, entry{value, int32(i)})
-			}
+		all := make([]int32, e.rows.N)
+		for i := range all {
+			all[i] = int32(i)
 		}
-		slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
+		entries := e.rising(c.Column, all)
 		if c.Above {
 			slices.Reverse(entries)
 		}
 		e.sorted[c] = entries
 	}
 	return e.sorted[c]
+}
+
+// rising sorts the values that some rows have in a column, but for the missing.
+func (e *evidence) rising(column int, rows []int32) []entry {
+	entries := make([]entry, 0, len(rows))
+	for _, row := range rows {
+		if value := e.rows.At(int(row), column); !fraud.IsMissing(value) {
+			entries = append(entries, entry{value, row})
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.value, b.value) })
+	return entries
 }
 
 // between returns a cut of few digits between the last value that a condition should let

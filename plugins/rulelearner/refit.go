@@ -9,24 +9,24 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// refit makes crisp rules of drafts, the most confident first. Each in turn is pruned
-// and has its cuts moved to suit the others, for three rounds. No rule gets a condition
-// that its draft lacks.
+// refit makes crisp rules of drafts, the most confident first. Each in turn is pruned,
+// extended and has its cuts moved to suit the others, for three rounds.
 func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fraud.Rule, error) {
 	rules := make([]fraud.Rule, len(drafts))
 	// The first round leans to precision, or one broad rule would leave the others nothing.
-	for _, beta := range []float64{logic.Beta / 3, logic.Beta, logic.Beta} {
+	// Only the second extends, as that reads every input, and the third lets the others adjust.
+	for _, round := range []round{{beta: logic.Beta / 3}, {beta: logic.Beta, extends: true}, {beta: logic.Beta}} {
 		for r, d := range drafts {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
 			others := slices.Delete(slices.Clone(rules), r, r+1)
-			rules[r].When = newSearch(e, others, beta).best(d, rules[r].When, logic.MaxConditions)
+			rules[r].When = newSearch(e, others, round).best(d, rules[r].When, logic.MaxConditions)
 		}
 	}
 	rules = slices.DeleteFunc(rules, func(r fraud.Rule) bool { return len(r.When) == 0 })
 	for r, rule := range rules {
-		won := newSearch(e, nil, logic.Beta).won(rule.When)
+		won := newSearch(e, nil, round{}).won(rule.When)
 		// Half a row of each kind keeps a rule that never erred short of certainty.
 		rules[r].Confidence = float32((won.caught + 0.5) / (won.caught + won.alarms + 1))
 	}
@@ -34,10 +34,17 @@ func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fra
 	return rules, nil
 }
 
+// round is one visit to every rule.
+type round struct {
+	beta float64
+	// extends lets a rule gain a condition that its draft lacks.
+	extends bool
+}
+
 // search looks for the one rule that adds most to some others.
 type search struct {
 	*evidence
-	beta float64
+	round
 	// taken is the rows on which the others fire, and banked is their stake.
 	taken  []bool
 	banked stake
@@ -46,8 +53,8 @@ type search struct {
 	unmet []uint16
 }
 
-func newSearch(e *evidence, others []fraud.Rule, beta float64) *search {
-	s := &search{evidence: e, beta: beta, taken: make([]bool, e.rows.N), unmet: make([]uint16, e.rows.N)}
+func newSearch(e *evidence, others []fraud.Rule, r round) *search {
+	s := &search{evidence: e, round: r, taken: make([]bool, e.rows.N), unmet: make([]uint16, e.rows.N)}
 	for i := range s.taken {
 		s.taken[i] = slices.ContainsFunc(others, func(r fraud.Rule) bool { return len(r.When) > 0 && r.Fires(e.rows.Row(i)) })
 		if s.taken[i] {
@@ -78,7 +85,8 @@ func (s *search) won(when []fraud.Condition) (won stake) {
 }
 
 // best takes conditions from a draft one by one, always the one that is missed least, and
-// returns the best rule on the way that beats chance, or the present one, or none.
+// returns the best rule on the way that beats chance, or the present one, or none. If the
+// round extends, each rule on the way is also tried with one more condition.
 func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.Condition {
 	// A condition has to earn more than a cut can gain by chance.
 	price := max(0.005, 1/s.frauds)
@@ -91,8 +99,19 @@ func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.C
 	}
 	consider(present, s.worth(s.won(present)))
 
+	visit := func(when []fraud.Condition, worth float64) {
+		consider(when, worth)
+		if !s.extends || len(when) >= longest {
+			return
+		}
+		if c, ok := s.addition(when); ok {
+			longer := append(slices.Clone(when), c)
+			consider(longer, s.polish(longer))
+		}
+	}
+
 	when := slices.Clone(d)
-	consider(when, s.polish(when))
+	visit(when, s.polish(when))
 	for len(when) > 1 {
 		var shorter draft
 		most := math.Inf(-1)
@@ -103,9 +122,36 @@ func (s *search) best(d draft, present []fraud.Condition, longest int) []fraud.C
 			}
 		}
 		when = shorter
-		consider(when, most)
+		visit(when, most)
 	}
 	return best
+}
+
+// addition returns the new condition that would do a rule most good, if any would.
+func (s *search) addition(when []fraud.Condition) (best fraud.Condition, ok bool) {
+	s.mark(when)
+	var inside []int32
+	for i, unmet := range s.unmet {
+		if unmet == 0 {
+			inside = append(inside, int32(i))
+		}
+	}
+	highest := s.worth(s.won(when))
+	for column := range s.rows.Width {
+		entries := s.rising(column, inside)
+		for _, above := range []bool{false, true} {
+			if above {
+				slices.Reverse(entries)
+			}
+			if slices.ContainsFunc(when, func(c fraud.Condition) bool { return c.Column == column && c.Above == above }) {
+				continue
+			}
+			if g := s.bestGap(entries, 0); g.worth > highest {
+				best, highest, ok = fraud.Condition{Column: column, Above: above, Cut: g.outside}, g.worth, true
+			}
+		}
+	}
+	return best, ok
 }
 
 // polish moves each cut to its best place with the others held, and returns the rule's worth.
@@ -151,29 +197,41 @@ func (s *search) toggle(k int, c fraud.Condition) {
 	}
 }
 
-// bestCut tries every cut for condition k, from the strictest on.
+// bestCut returns the best cut for condition k.
 func (s *search) bestCut(k int, c fraud.Condition) float32 {
-	entries, others := s.strictestFirst(c), ^uint16(1<<k)
+	g := s.bestGap(s.strictestFirst(c), ^uint16(1<<k))
+	if math.IsInf(g.worth, -1) {
+		return c.Cut
+	}
+	return s.between(c.Column, g.inside, g.outside)
+}
+
+// gap is a place for a cut, between the last value that it lets in and the first that it does not.
+type gap struct {
+	inside, outside float32
+	worth           float64
+}
+
+// bestGap tries every gap between entries, from the strictest on. It passes over the rows
+// that fail any of the conditions in the mask others.
+func (s *search) bestGap(entries []entry, others uint16) gap {
 	var won stake
-	var inside, outside, previous float32
-	highest := math.Inf(-1)
+	var previous float32
+	best := gap{worth: math.Inf(-1)}
 	for i, e := range entries {
 		// The last entry closes the last gap, even if another condition rules it out.
 		if s.unmet[e.row]&others != 0 && i < len(entries)-1 {
 			continue
 		}
 		if won != (stake{}) && e.value != previous {
-			if worth := s.worth(won); worth > highest {
-				highest, inside, outside = worth, previous, e.value
+			if worth := s.worth(won); worth > best.worth {
+				best = gap{previous, e.value, worth}
 			}
-			if s.worth(stake{s.total.caught - s.banked.caught, won.alarms}) < highest {
+			if s.worth(stake{s.total.caught - s.banked.caught, won.alarms}) < best.worth {
 				break // not even every fraud that is left would make up for the alarms
 			}
 		}
 		won, previous = won.plus(s.stakes[e.row]), e.value
 	}
-	if math.IsInf(highest, -1) {
-		return c.Cut
-	}
-	return s.between(c.Column, inside, outside)
+	return best
 }
