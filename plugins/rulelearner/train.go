@@ -47,7 +47,10 @@ func train(ctx context.Context, network Network, logic *Logic, job fraud.Job, re
 	if job.Layout.Classes.AboutFraud() {
 		reweigh(r.best, []float32{fraud.Narrow(job.LegitWeight)}, 1)
 	}
-	fit := course.Fit(classifier.Dense(r.best))
+	fit, err := course.Fit(classifier.Dense(r.best))
+	if err != nil {
+		return fraud.Fit{}, err
+	}
 	fit.Parameters = nn.Size(r.net.Params())
 	if logic != nil {
 		fit.Parameters = nn.Size(r.params)

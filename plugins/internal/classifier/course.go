@@ -128,7 +128,17 @@ func (c *Course) Report(p fraud.Progress) {
 	c.report(p)
 }
 
-// Fit returns the tensors of a trained network and of its input scaling.
-func (c *Course) Fit(network Network) fraud.Fit { return c.model(network).fit() }
+// Fit returns the tensors of a trained network and of its input scaling, or an error if
+// large steps have left it deaf to its inputs. After ordinary steps, one score for all rows
+// is the right answer to data with no signal.
+func (c *Course) Fit(network Network) (fraud.Fit, error) {
+	m := c.model(network)
+	varied := slices.ContainsFunc(c.Scaler.Scale.Row(0), func(scale float32) bool { return scale != 0 })
+	if c.LearningRate > DefaultRecipe().LearningRate && varied && m.scoresAlike(c.Job.Train.Rows) {
+		return fraud.Fit{}, fmt.Errorf("training diverged to a network that gives every row the same score, as its steps were too large; lower learning_rate (%v)",
+			c.LearningRate)
+	}
+	return m.fit(), nil
+}
 
 func (c *Course) model(network Network) *model { return &model{c.Job.Layout, c.Scaler, network} }

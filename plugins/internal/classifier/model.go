@@ -2,6 +2,7 @@ package classifier
 
 import (
 	"math"
+	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/internal/nn"
@@ -40,6 +41,19 @@ func (m *model) inputs(p *pass, raw []float32) nn.Matrix {
 // logits runs raw rows through all but the softmax.
 func (m *model) logits(p *pass, raw []float32) nn.Matrix {
 	return p.Forward(m.inputs(p, raw))
+}
+
+// scoresAlike reports whether all the rows get the same probabilities.
+func (m *model) scoresAlike(rows fraud.Rows) bool {
+	p, classes := m.newPass(1), len(m.layout.Classes)
+	first, next := make([]float32, classes), make([]float32, classes)
+	p.softmax.Probabilities(first, m.logits(p, rows.Row(0)))
+	for i := 1; i < rows.N; i++ {
+		if p.softmax.Probabilities(next, m.logits(p, rows.Row(i))); !slices.Equal(next, first) {
+			return false
+		}
+	}
+	return true
 }
 
 // canOverflow reports whether any input at all could push a sum past float32. If

@@ -23,7 +23,7 @@ func Train(ctx context.Context, recipe Recipe, build func(inputs, classes int) N
 	if err != nil {
 		return fraud.Fit{}, err
 	}
-	return m.fit(), nil
+	return course.Fit(m.network)
 }
 
 // training is one call of Train.
@@ -66,5 +66,6 @@ func (t *training) run(ctx context.Context, train, validation Sample, last int) 
 			break
 		}
 	}
+	best.network.Refresh()
 	return best, bestEpoch, nil
 }
