@@ -245,7 +245,9 @@ func TestValidateNamesEveryBadSetting(t *testing.T) {
 	}
 }
 
-func TestLearnsByThePublishedRecipe(t *testing.T) {
+// The shape, the schedule, the stopping, rule_learning_rate and min_strength are not the
+// published ones, under which so small a job gives no rule.
+func TestLearnsWithThePublishedLossWeightsAndOptimiser(t *testing.T) {
 	h := brief()
 	h.LearningRate, h.WeightDecay, h.L2Penalty, h.ClipNorm, h.ClassBalance = 0.001, 0, 1e-4, 1, 1
 	h.Average, h.SkipEasyRows, h.InputNoise, h.InputDropout, h.LearnThroughMix = false, false, 0, 0, true
