@@ -54,7 +54,7 @@ func newTrees(l *lab) *cobra.Command {
 	return cmd
 }
 
-var ulb, eeg = tasks[0], tasks[2]
+var eeg = tasks[2]
 
 // shuffled returns a job of n of a task's rows, or of each of them once if n is 0, and
 // shares them with the peers.
@@ -149,7 +149,6 @@ func (l *lab) widestGap(ctx context.Context, model *trees.Trees, rows fraud.Rows
 // then every row, column and cut.
 func (l *lab) treeTraining(ctx context.Context) error {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	const wholeULB = 284_807
 	sampling, exhaustive := trees.New(), trees.New()
 	exhaustive.RowShare, exhaustive.ColumnShare, exhaustive.Cuts = 1, 1, 255
 
