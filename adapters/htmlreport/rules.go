@@ -27,7 +27,7 @@ func rules(book *rule.Book) section {
 		return section{}
 	}
 	if len(book.Rules) == 0 {
-		return section{Title: "Rules", Text: []string{"No rule survived training, so the network alone tells rows apart."}}
+		return section{Title: "Rules", Text: []string{rule.NoRule}}
 	}
 	q := book.Quality
 	s := section{
@@ -45,15 +45,9 @@ func rules(book *rule.Book) section {
 		},
 	}
 	for _, r := range book.Rules {
-		card := ruleCard{Name: r.Name, Figures: []string{
-			fmt.Sprintf("confidence %.3f", r.Confidence), fmt.Sprintf("precision %.3f", r.Precision), fmt.Sprintf("recall %.3f", r.Recall),
-		}}
+		card := ruleCard{Name: r.Name, Figures: r.Figures()}
 		for _, c := range r.Conditions {
-			written := condition{Text: rule.Plain.Condition(c)}
-			if c.Word == nil {
-				written.Sigma = fmt.Sprintf("(%+.2fσ)", c.Sigma)
-			}
-			card.Conditions = append(card.Conditions, written)
+			card.Conditions = append(card.Conditions, condition{Text: rule.Plain.Condition(c), Sigma: c.InSigma()})
 		}
 		s.Rules = append(s.Rules, card)
 	}

@@ -15,10 +15,10 @@ func seeds(all *training.Seeds) section {
 	}
 	figures := table{
 		Header:  []string{"Figure", "Mean", "Deviation", "From 0 to 1", "Seed by seed"},
-		Reading: "Each dot is one seed's figure on its own test rows, and the band is the mean ± the deviation. A difference between two models that is smaller than the band may be chance.",
+		Reading: "Each dot is one seed's figure on the test rows, and the band is the mean ± the deviation. A difference between two models that is smaller than the band may be chance.",
 	}
 	s := section{Title: "Seeds", Text: []string{
-		fmt.Sprintf("Seeds %d to %d each had their own split and training, and the first gave the model that is kept.", all.Seeds[0], all.Seeds[len(all.Seeds)-1]),
+		fmt.Sprintf("Seeds %d to %d each had their own training, and the first gave the model that is kept. Each splits a table anew, while a log keeps its split, so its band leaves out the chance of which rows are tested.", all.Seeds[0], all.Seeds[len(all.Seeds)-1]),
 	}}
 	for _, f := range all.Figures {
 		figures.Rows = append(figures.Rows, spread(f))

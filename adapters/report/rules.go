@@ -82,15 +82,10 @@ func rulesJSON(w io.Writer, book *rule.Book) error {
 }
 
 func withSigma(c rule.Condition) string {
-	if c.Word != nil {
-		return rule.Plain.Condition(c)
-	}
-	return fmt.Sprintf("%s (%+.2fσ)", rule.Plain.Condition(c), c.Sigma)
+	return strings.TrimSpace(rule.Plain.Condition(c) + " " + c.InSigma())
 }
 
-func ruleFigures(r rule.Rule) string {
-	return fmt.Sprintf("%s: confidence %.3f, precision %.3f, recall %.3f", r.Name, r.Confidence, r.Precision, r.Recall)
-}
+func ruleFigures(r rule.Rule) string { return r.Name + ": " + strings.Join(r.Figures(), ", ") }
 
 // ruleComment cannot be ended early by a name, since the plain syntax escapes line breaks.
 func ruleComment(r rule.Rule, mark string) string {
@@ -101,13 +96,10 @@ func ruleComment(r rule.Rule, mark string) string {
 	return mark + ruleFigures(r) + "\n" + mark + strings.Join(conditions, " AND ") + "\n"
 }
 
-// NoRule is all that there is to say of an empty book.
-const NoRule = "No rule survived training, so the network alone tells rows apart."
-
 // bookFigures returns lines that each start with mark.
 func bookFigures(book *rule.Book, mark string) string {
 	if len(book.Rules) == 0 {
-		return mark + NoRule + "\n"
+		return mark + rule.NoRule + "\n"
 	}
 	q := book.Quality
 	rows := fmt.Sprintf("On %d %s rows with %d frauds", q.Rows, q.MeasuredOn, q.Frauds)

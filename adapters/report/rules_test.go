@@ -10,9 +10,9 @@ import (
 
 func TestEveryFormatSaysThatNoRuleSurvived(t *testing.T) {
 	for format, want := range map[string]string{
-		"text": report.NoRule + "\n",
-		"hcl":  "# " + report.NoRule + "\n",
-		"sql":  "-- " + report.NoRule + "\nSELECT * FROM payments WHERE\n  1 = 0;\n",
+		"text": rule.NoRule + "\n",
+		"hcl":  "# " + rule.NoRule + "\n",
+		"sql":  "-- " + rule.NoRule + "\nSELECT * FROM payments WHERE\n  1 = 0;\n",
 		"json": "{\n  \"rules\": [],\n",
 	} {
 		var out strings.Builder

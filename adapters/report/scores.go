@@ -107,7 +107,7 @@ func reasonList(reasons []scoring.Reason) string {
 // cell quotes text where CSV needs that, and puts an apostrophe before text that a
 // spreadsheet would run as a formula.
 func cell(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
+	if len(text) > 1 && strings.ContainsRune("=+-@\t\r", rune(text[0])) {
 		if _, err := strconv.ParseFloat(text, 64); err != nil {
 			text = "'" + text
 		}

@@ -4,11 +4,12 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/training"
 )
 
@@ -21,12 +22,9 @@ type course struct {
 	newRows   int
 }
 
-// tracker returns the way to show how much of one more piece of the work is done.
-type tracker func() (advance func(share float64))
-
 // run returns each trainee's outcome. With an augmenter, each is trained once more
 // without the new frauds, to compare.
-func (c course) run(ctx context.Context, plain *training.Plan, track tracker) ([]*training.Outcome, error) {
+func (c course) run(ctx context.Context, plain *training.Plan, track training.Tracker) ([]*training.Outcome, error) {
 	if c.augmenter == nil {
 		return c.teach(ctx, plain, track)
 	}
@@ -72,7 +70,7 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 	}
 	advance, stop := c.track(title)
 	defer stop()
-	track := addUp(n*c.pieces(), advance)
+	track := training.AddUp(n*c.pieces(), advance)
 	if n == 1 {
 		return c.run(ctx, first, track)
 	}
@@ -108,17 +106,22 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 	return bySeed[0], nil
 }
 
-// addUp returns a tracker that shows so many pieces of work, which may overlap, as one.
-func addUp(pieces int, advance func(share float64)) tracker {
-	var mu sync.Mutex
-	var total float64
-	return func() func(float64) {
-		var done float64
-		return func(share float64) {
-			mu.Lock()
-			defer mu.Unlock()
-			total, done = total+share-done, share
-			advance(total / float64(pieces))
-		}
+// page draws the outcome of each trainee, and measures any augmenter to do so.
+func (c course) page(path string, plan *training.Plan, outcomes []*training.Outcome) ([]byte, error) {
+	var scorers []htmlreport.Scorer
+	for i, t := range c.trainees {
+		scorers = append(scorers, htmlreport.Scorer{Name: t.Name, Outcome: outcomes[i]})
 	}
+	if c.augmenter == nil {
+		return htmlreport.Training(dataName(path), plan, scorers, nil)
+	}
+	ctx := c.cmd.Context()
+	advance, stop := c.track("measuring the new frauds")
+	trial, err := plan.Try(ctx, c.augmenter, func(p fraud.Progress) { advance(p.Share()) })
+	// The models are sound without this fit, so its failure must not cost them.
+	if stop(); err != nil && ctx.Err() == nil {
+		c.cmd.PrintErrf("the likeness of the new frauds was not measured: %v\n", err)
+	}
+	augmenter := &htmlreport.Augmenter{Name: c.Augmenter, Rows: c.newRows, Portrait: outcomes[0].Augmentation.Portrait, Trial: trial}
+	return htmlreport.Training(dataName(path), plan, scorers, augmenter)
 }

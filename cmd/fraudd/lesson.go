@@ -21,7 +21,7 @@ type lesson struct {
 }
 
 // teach returns each trainee's outcome. They train side by side, and then the ensembles in turn.
-func (c course) teach(ctx context.Context, plan *training.Plan, track tracker) ([]*training.Outcome, error) {
+func (c course) teach(ctx context.Context, plan *training.Plan, track training.Tracker) ([]*training.Outcome, error) {
 	l := lesson{course: c, plan: plan, outcomes: make([]*training.Outcome, len(c.trainees)), stages: make(map[*trainee]*training.Stage)}
 	defer l.close()
 	// A stage that cannot score this data is found out before the long work.

@@ -9,10 +9,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/adapters/modeldir"
-	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/core/training"
 )
 
 // reportFlag is where to write a command's page, or "" for nowhere.
@@ -77,26 +74,6 @@ func (f *reportFlag) save(draw func() ([]byte, error)) error {
 		return fmt.Errorf("--report: %w", err)
 	}
 	return nil
-}
-
-// page draws the outcome of each trainee, and measures any augmenter to do so.
-func (c course) page(path string, plan *training.Plan, outcomes []*training.Outcome) ([]byte, error) {
-	var scorers []htmlreport.Scorer
-	for i, t := range c.trainees {
-		scorers = append(scorers, htmlreport.Scorer{Name: t.Name, Outcome: outcomes[i]})
-	}
-	if c.augmenter == nil {
-		return htmlreport.Training(dataName(path), plan, scorers, nil)
-	}
-	ctx := c.cmd.Context()
-	advance, stop := c.track("measuring the new frauds")
-	trial, err := plan.Try(ctx, c.augmenter, func(p fraud.Progress) { advance(p.Share()) })
-	// The models are sound without this fit, so its failure must not cost them.
-	if stop(); err != nil && ctx.Err() == nil {
-		c.cmd.PrintErrf("the likeness of the new frauds was not measured: %v\n", err)
-	}
-	augmenter := &htmlreport.Augmenter{Name: c.Augmenter, Rows: c.newRows, Portrait: outcomes[0].Augmentation.Portrait, Trial: trial}
-	return htmlreport.Training(dataName(path), plan, scorers, augmenter)
 }
 
 // dataName is what a page calls DATA. It leaves out the folder, since pages get passed on.

@@ -39,7 +39,7 @@ func newRules() *cobra.Command {
 			return err
 		}
 		if len(book.Rules) == 0 && *format != "text" {
-			cmd.PrintErrln(report.NoRule)
+			cmd.PrintErrln(rule.NoRule)
 		}
 		return write(cmd.OutOrStdout(), book)
 	})

@@ -3,6 +3,7 @@
 package rule
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -103,4 +104,20 @@ func (r Rule) Inputs() []string {
 		}
 	}
 	return inputs
+}
+
+// NoRule is all that there is to say of an empty book.
+const NoRule = "No rule survived training, so the network alone tells rows apart."
+
+// Figures words how well the rule did.
+func (r Rule) Figures() []string {
+	return []string{fmt.Sprintf("confidence %.3f", r.Confidence), fmt.Sprintf("precision %.3f", r.Precision), fmt.Sprintf("recall %.3f", r.Recall)}
+}
+
+// InSigma words the cut in standard deviations, or returns "" for a category.
+func (c Condition) InSigma() string {
+	if c.Word != nil {
+		return ""
+	}
+	return fmt.Sprintf("(%+.2fσ)", c.Sigma)
 }

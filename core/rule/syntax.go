@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -32,16 +33,21 @@ func (s Syntax) Name(input string) string { return s.number(input) }
 
 // When writes the conditions of a rule.
 func (s Syntax) When(r Rule) string {
-	parts := make([]string, len(r.Conditions))
-	for i, c := range r.Conditions {
-		parts[i] = s.Condition(c)
+	var parts []string
+	for _, c := range r.Conditions {
+		for _, part := range s.comparisons(c) {
+			if !slices.Contains(parts, part) {
+				parts = append(parts, part)
+			}
+		}
 	}
 	return strings.Join(parts, s.and)
 }
 
-// Condition writes one condition. Its cut has the fewest digits that read back as the
-// float32 that is compared.
-func (s Syntax) Condition(c Condition) string {
+// Condition writes one condition. Its cut reads back as the float32 that is compared.
+func (s Syntax) Condition(c Condition) string { return strings.Join(s.comparisons(c), s.and) }
+
+func (s Syntax) comparisons(c Condition) []string {
 	if c.Word != nil {
 		return s.onWord(c)
 	}
@@ -49,20 +55,34 @@ func (s Syntax) Condition(c Condition) string {
 	if c.Above {
 		comparison = " > "
 	}
-	return s.number(c.Input) + comparison + formatCut(c.Cut)
+	return []string{s.number(c.Input) + comparison + formatCut(c)}
 }
 
-// formatCut gives an exponent only to what is too large for an integer, or tiny.
-func formatCut(cut float32) string {
-	format := byte('f')
-	if size := max(cut, -cut); size >= 1e15 || size < 1e-6 {
-		format = 'g'
+// formatCut gives an exponent only to what is huge or tiny.
+//
+// From 2²⁴ on, many whole numbers are one float32. It then gives the last of those on the
+// side where the condition fails, so a reader who keeps every digit gets the same answers.
+func formatCut(c Condition) string {
+	switch size := max(c.Cut, -c.Cut); {
+	case size >= 1e15 || size < 1e-6:
+		return strconv.FormatFloat(float64(c.Cut), 'g', -1, 32)
+	case size < 1<<24:
+		return strconv.FormatFloat(float64(c.Cut), 'f', -1, 32)
 	}
-	return strconv.FormatFloat(float64(cut), format, -1, 32)
+	side := -1.0
+	if c.Above {
+		side = 1
+	}
+	next := math.Nextafter32(c.Cut, float32(math.Inf(int(side))))
+	last := math.Round((float64(c.Cut) + float64(next)) / 2)
+	if float32(last) != c.Cut {
+		last -= side
+	}
+	return strconv.FormatFloat(last, 'f', 0, 64)
 }
 
 // onWord says of a category what the cut says of a word's column.
-func (s Syntax) onWord(c Condition) string {
+func (s Syntax) onWord(c Condition) []string {
 	compare := func(comparison, word string) string {
 		return s.category(c.Input) + " " + comparison + " " + s.word(word)
 	}
@@ -70,9 +90,9 @@ func (s Syntax) onWord(c Condition) string {
 	forWord, forOthers := cut.Holds(1), cut.Holds(0)
 	switch {
 	case !forWord && !forOthers:
-		return s.never
+		return []string{s.never}
 	case !forOthers:
-		return compare(s.equal, c.Word.Text)
+		return []string{compare(s.equal, c.Word.Text)}
 	}
 	var parts []string
 	if !forWord {
@@ -82,9 +102,9 @@ func (s Syntax) onWord(c Condition) string {
 		parts = append(parts, compare(s.unequal, ""))
 	}
 	if parts == nil {
-		return "1 " + s.equal + " 1"
+		return []string{"1 " + s.equal + " 1"}
 	}
-	return strings.Join(parts, s.and)
+	return parts
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)

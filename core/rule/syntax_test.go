@@ -1,8 +1,11 @@
 package rule_test
 
 import (
+	"strconv"
+	"strings"
 	"testing"
 
+	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/rule"
 )
 
@@ -32,5 +35,31 @@ func TestConditionsInEachSyntax(t *testing.T) {
 		if want := [...]string{tc.plain, tc.expr, tc.sql}; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+func TestALargeCutSplitsWholeNumbersAsItsFloat32Does(t *testing.T) {
+	for _, cut := range []float32{1 << 24, -1 << 24, 16777218, 1700002304, 1700002432, -3e9, 1 << 40} {
+		for _, above := range []bool{false, true} {
+			text := rule.SQL.Condition(rule.Condition{Input: "x", Above: above, Cut: cut})
+			printed, err := strconv.ParseFloat(strings.Fields(text)[2], 64)
+			if err != nil || float32(printed) != cut {
+				t.Fatalf("%s does not read back as %v", text, cut)
+			}
+			for x := printed - 3; x <= printed+3; x++ {
+				if served := (fraud.Condition{Above: above, Cut: cut}).Holds(float32(x)); served != (above && x > printed || !above && x < printed) {
+					t.Errorf("%s is served as %v for %.0f", text, served, x)
+				}
+			}
+		}
+	}
+}
+
+func TestARuleSaysNothingTwice(t *testing.T) {
+	not := func(word string) rule.Condition {
+		return rule.Condition{Input: "to", Cut: 0.5, Word: &rule.Word{Text: word}}
+	}
+	if got := rule.Expr.When(rule.Rule{Conditions: []rule.Condition{not("a"), not("b")}}); got != `to != "a" && to != "" && to != "b"` {
+		t.Error(got)
 	}
 }

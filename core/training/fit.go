@@ -3,11 +3,7 @@ package training
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
-	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/rule"
@@ -157,34 +153,6 @@ func (p *Plan) foldRuns() []*run {
 		}
 	}
 	return runs
-}
-
-// sideBySide does n tasks on all cores, and adds up their progress. Each stands
-// alone, so their results do not depend on how many cores there are.
-func sideBySide(ctx context.Context, n int, progress func(float64), task func(ctx context.Context, i int, report func(fraud.Progress)) error) error {
-	var mu sync.Mutex
-	var total float64
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i := range n {
-		var done float64
-		advance := func(to float64) {
-			mu.Lock()
-			defer mu.Unlock()
-			if to > done {
-				total, done = total+to-done, to
-				progress(min(total/float64(n), 1))
-			}
-		}
-		group.Go(func() error {
-			err := task(ctx, i, func(step fraud.Progress) { advance(step.Share()) })
-			if err == nil {
-				advance(1)
-			}
-			return err
-		})
-	}
-	return group.Wait()
 }
 
 // try loads a run's fit as a daemon would, so a fit that cannot be served fails now.

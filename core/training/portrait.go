@@ -40,13 +40,16 @@ func (f *Frauds) Portray(ctx context.Context, augmenter ports.Augmenter, count i
 	}
 	genuine := order.Frauds
 	plane := metric.FitPlane(genuine.Pick(spaced(genuine.N, max(fittedNumbers/genuine.Width, portrayedRows))))
-	place := func(rows fraud.Rows) []metric.Point { return plane.Project(rows.Pick(spaced(rows.N, portrayedRows))) }
+	// An augmenter's rows are placed once they are valid, with flags rounded and the like.
+	placeMade := func(made *fraud.Table) []metric.Point {
+		return plane.Project(codec.Encode(made.Columns, spaced(made.N, portrayedRows)))
+	}
 
-	portrait := &Portrait{Explained: plane.Explained, Real: place(genuine)}
+	portrait := &Portrait{Explained: plane.Explained, Real: plane.Project(genuine.Pick(spaced(genuine.N, portrayedRows)))}
 	var history []fraud.Progress
 	rows, err := augmenter.Augment(ctx, order, func(step fraud.Progress) {
 		if step.Sample.N > 0 {
-			portrait.Snapshots = append(portrait.Snapshots, Snapshot{Step: step.Step, Made: place(step.Sample)})
+			portrait.Snapshots = append(portrait.Snapshots, Snapshot{Step: step.Step, Made: placeMade(codec.Decode(step.Sample))})
 		}
 		history = append(history, fraud.Progress{Step: step.Step, Figures: step.Figures})
 		report(step)
@@ -55,7 +58,7 @@ func (f *Frauds) Portray(ctx context.Context, augmenter ports.Augmenter, count i
 		return nil, nil, err
 	}
 	made := codec.Decode(rows)
-	portrait.Made, portrait.Traces = place(codec.Encode(made.Columns, spaced(made.N, portrayedRows))), Traces(history)
+	portrait.Made, portrait.Traces = placeMade(made), Traces(history)
 	return made, portrait, nil
 }
 

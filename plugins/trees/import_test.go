@@ -132,8 +132,17 @@ func TestCategoriesWithNoWordsAreCodes(t *testing.T) {
 	}
 }
 
-func TestCategoriesThatAreNoStrings(t *testing.T) {
-	for list, words := range map[string][]string{"4, 7": {"7", "7.0", "4"}, "4.0, 7.0": {"7", "7.0", "4"}, "false, true": {"true", "True", "false"}} {
+func TestWhatFrauddCannotTellApartIsRefused(t *testing.T) {
+	wantError(t, trees.New().Import([]byte(edited(t, lightgbm, `"c"]]`, `" a"]]`))), `the words " a" and "a" of "shop"`)
+	times := func(second string) []byte {
+		return []byte(edited(t, lightgbm, "=99.5", "=1700000010.5", "split_feature=1\nthreshold=0\ndecision_type=1", "split_feature=0\nthreshold="+second+"\ndecision_type=8"))
+	}
+	wantError(t, trees.New().Import(times("1700000020.5")), `values of "amount" that are one float32`)
+	imported(t, string(times("1700000200.5")))
+}
+
+func TestCategoriesArriveAsFrauddSpellsThem(t *testing.T) {
+	for list, words := range map[string][]string{"4, 7": {"7", "7", "4"}, "4.0, 7.0": {"7", "7", "4"}, `"a", "b "`: {"b", "b", "a"}, `"a", "N/A"`: {"", "", "a"}, "false, true": {"true", "True", "false"}} {
 		model := imported(t, edited(t, lightgbm, `"a", "\u00e9", "c"`, list, "-1:0:1:2", "-1:0:1"))
 		wantLogOdds(t, model, payments(make([]float32, 3), words...), -0.5, -0.5, -0.75)
 	}

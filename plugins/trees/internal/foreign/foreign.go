@@ -5,13 +5,14 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/fraudd/fraudd/core/spelling"
 	"github.com/fraudd/fraudd/plugins/trees/internal/forest"
 )
 
@@ -54,13 +55,37 @@ func Read(file []byte) (forest.Model, error) {
 			return forest.Model{}, fmt.Errorf("the file is %s; %s", s.what, howToSave)
 		}
 	}
+	var model forest.Model
 	switch {
 	case bytes.HasPrefix(file, []byte("{")):
-		return readXGBoost(file)
+		model, err = readXGBoost(file)
 	case bytes.HasPrefix(file, []byte("tree")):
-		return readLightGBM(string(file))
+		model, err = readLightGBM(string(file))
+	default:
+		err = errors.New("the file is neither XGBoost's JSON nor LightGBM's text; " + howToSave)
 	}
-	return forest.Model{}, errors.New("the file is neither XGBoost's JSON nor LightGBM's text; " + howToSave)
+	for i := 0; i < len(model.Inputs) && err == nil; i++ {
+		err = tidyWords(&model.Inputs[i])
+	}
+	return model, err
+}
+
+// tidyWords spells a category's words as they will arrive. One that marks a gap, such as
+// "N/A", arrives as a missing value.
+func tidyWords(in *forest.Input) error {
+	if in.Codes == nil {
+		return nil
+	}
+	codes, spelt := make(map[string]float32), make(map[string]string)
+	for _, word := range slices.Sorted(maps.Keys(in.Codes)) {
+		tidy := string(spelling.Text([]byte(word)))
+		if code, taken := codes[tidy]; taken && code != in.Codes[word] {
+			return fmt.Errorf("fraudd reads the words %.40q and %.40q of %q as one, and the model as two; make them one, and train it again", spelt[tidy], word, in.Name)
+		}
+		codes[tidy], spelt[tidy] = in.Codes[word], word
+	}
+	in.Codes = codes
+	return nil
 }
 
 // Damaged says that a file is of a known kind, but that its model makes no sense.
@@ -117,13 +142,3 @@ func (s codeSet) edges() []float32 {
 
 // above returns the next float32.
 func above(x float32) float32 { return math.Nextafter32(x, float32(math.Inf(1))) }
-
-// addNumber gives a category that is a number its code. A column of whole numbers is
-// often written with ".0" once it has gaps.
-func addNumber(codes map[string]float32, number string, code int) {
-	whole := strings.TrimSuffix(number, ".0")
-	codes[whole] = float32(code)
-	if !strings.ContainsAny(whole, ".eE") {
-		codes[whole+".0"] = float32(code)
-	}
-}

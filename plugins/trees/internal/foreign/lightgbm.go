@@ -53,18 +53,22 @@ func readLightGBM(file string) (forest.Model, error) {
 	if _, isForest := header.after("average_output"); isForest {
 		scale /= float64(len(parts))
 	}
-	trees := make([]forest.Tree, len(parts))
+	trees, cuts := make([]forest.Tree, len(parts)), make(lgbCuts)
 	for i, part := range parts {
 		if slices.Equal(section(part).words("is_linear"), []string{"1"}) {
 			return forest.Model{}, errors.New("the LightGBM model has linear trees; train it without linear_tree")
 		}
-		if trees[i], err = readLightGBMTree(section(part), scale); err != nil {
+		if trees[i], err = readLightGBMTree(section(part), scale, cuts); err != nil {
 			return forest.Model{}, Damaged(fmt.Errorf("tree %d: %w", i, err))
 		}
 	}
 	inputs := make([]forest.Input, len(names))
 	for i, name := range names {
 		inputs[i].Name = strings.Clone(name) // lets go of the file
+	}
+	if input := cuts.blurred(); input >= 0 && input < len(names) {
+		return forest.Model{}, fmt.Errorf("the LightGBM model tells apart values of %q that are one float32, as fraudd's numbers are; "+
+			"subtract an offset from that feature, or train on float32", names[input])
 	}
 	return twoClasses(inputs, forest.Sum{Trees: trees}), addPandasCodes(inputs, header, section(rest))
 }
@@ -123,7 +127,8 @@ func addPandasCodes(inputs []forest.Input, header, footer section) error {
 			case literal == "true" || literal == "false":
 				codes[literal], codes[strings.ToUpper(literal[:1])+literal[1:]] = float32(code), float32(code)
 			default:
-				addNumber(codes, literal, code)
+				// A column of whole numbers is written with ".0" once it has gaps.
+				codes[literal], codes[strings.TrimSuffix(literal, ".0")] = float32(code), float32(code)
 			}
 		}
 		inputs[categorical[i].input].Codes = codes

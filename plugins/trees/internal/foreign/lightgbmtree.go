@@ -56,7 +56,7 @@ func (l *lists) floats(key string, n int) []float64 {
 }
 
 // readLightGBMTree puts the splits first, and then the leaves.
-func readLightGBMTree(s section, scale float64) (forest.Tree, error) {
+func readLightGBMTree(s section, scale float64, cuts lgbCuts) (forest.Tree, error) {
 	l := &lists{section: s}
 	leaves := l.ints("num_leaves", 1)
 	if l.err != nil {
@@ -88,6 +88,8 @@ func readLightGBMTree(s section, scale float64) (forest.Tree, error) {
 				return nil, fmt.Errorf("node %d: %w", i, err)
 			}
 			edges, goesRight = set.edges(), func(x float32) bool { return !set.has(x) }
+		} else {
+			cuts.add(inputs[i], thresholds[i])
 		}
 		tree = append(tree, forest.Split(inputs[i], place(left[i]), place(right[i]), edges, goesRight))
 	}
@@ -164,4 +166,33 @@ func leastAbove(threshold float64) float32 {
 		return nearest
 	}
 	return above(nearest)
+}
+
+// lgbCuts holds the least and greatest threshold that each cut of each input stands for.
+type lgbCuts map[lgbCut][2]float64
+
+type lgbCut struct {
+	input int
+	at    float32
+}
+
+func (c lgbCuts) add(input int, threshold float64) {
+	cut := lgbCut{input, leastAbove(threshold)}
+	span, seen := c[cut]
+	if !seen {
+		span = [2]float64{threshold, threshold}
+	}
+	c[cut] = [2]float64{min(span[0], threshold), max(span[1], threshold)}
+}
+
+// blurred returns the first input with thresholds that differ by more than the rounding
+// of a float64 and yet became one cut, or -1.
+func (c lgbCuts) blurred() int {
+	first := -1
+	for cut, span := range c {
+		if span[1]-span[0] > 1e-12*math.Abs(span[0]) && cut.at < math.MaxFloat32 && (first < 0 || cut.input < first) {
+			first = cut.input
+		}
+	}
+	return first
 }

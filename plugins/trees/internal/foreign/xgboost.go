@@ -147,7 +147,7 @@ func xgbCodes(raw json.RawMessage) (map[string]float32, error) {
 	codes := make(map[string]float32)
 	if len(list.Offsets) == 0 {
 		for code, value := range list.Values {
-			addNumber(codes, strconv.FormatInt(value, 10), code)
+			codes[strconv.FormatInt(value, 10)] = float32(code)
 		}
 		return codes, nil
 	}
