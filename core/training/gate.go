@@ -37,7 +37,7 @@ func (p *Plan) route(o *Outcome, stages []*Stage) {
 		atStake := slices.DeleteFunc(slices.Clone(open), func(row int) bool { return held[row] || !flagged[row] })
 		gate := scoring.Gate{Scorer: prefilter.Scorer, Settings: stages[k].Settings, MissBudget: prefilter.MissBudget}
 		gate.Below = min(
-			lowestFlagged(overall, alone.thresholds()),
+			plainlyFine(overall, alone.thresholds()),
 			p.scored(atStake, said.Pick(atStake)).withinBudget(gate.MissBudget, tally(alone.labels, alone.classes)))
 
 		// It comes down to the highest good row that it clears: of what lies above, nothing is known.
@@ -73,8 +73,16 @@ func (p *Plan) heldBack(chain fraud.Chain, stages []*Stage) []bool {
 	return held
 }
 
-// lowestFlagged returns the least concern, before calibration, that any mode could flag.
-func lowestFlagged(calibration scoring.Calibration, thresholds policy.ByMode) float32 {
+// headroom is how many times lower than any mode's cut the odds of a cleared row are. The
+// members' order still counts for rows that are nearly flagged.
+const headroom = 4
+
+// plainlyFine returns the concern, before calibration, below which a row is far from flagged.
+func plainlyFine(calibration scoring.Calibration, thresholds policy.ByMode) float32 {
+	calibration = slices.Clone(calibration)
+	for k := range calibration {
+		calibration[k].Intercept += math.Log(headroom)
+	}
 	// The bits of a positive float32 rise with it.
 	bits := sort.Search(int(math.Float32bits(1)), func(bits int) bool {
 		row := fraud.NewScores(1, len(calibration)+1)
