@@ -16,8 +16,6 @@ const (
 	// smallHops is how many hops of small calls fly at once. Calls that come meanwhile
 	// share the next, which is all that makes a batch.
 	smallHops = 1
-	// leastShare is the fewest rows that are worth a hop for the sake of another core.
-	leastShare = 1024
 	// maxLanes bounds what a plugin may ask for.
 	maxLanes = 256
 )
@@ -157,7 +155,7 @@ func (b *batcher) nextHop(now time.Time) *hop {
 	case &b.small:
 		h.load(max(b.pace.rows, c.rows.N))
 	case &b.large:
-		h.load(min(b.pace.rows, max(c.rows.N/b.largeHops+1, leastShare)))
+		h.load(b.pace.rows)
 	}
 	return h
 }
