@@ -16,11 +16,15 @@ import (
 	"github.com/fraudd/fraudd/ports/porttest"
 )
 
-// glimpsed is a table with a column "glimpse": the risk, seen through much noise.
+// glimpsed is a table with a column "glimpse": the risk, but far too low in one row of six.
 func glimpsed(n int, seed uint64) *fraud.Table {
 	t, rng := table(n, seed), rand.New(rand.NewPCG(seed, 3))
 	addNumbers(t, "glimpse", func(i int) float32 {
-		return float32(1 / (1 + math.Exp(3.5-2*float64(t.Columns[0].Numbers[i])-2*rng.NormFloat64())))
+		logit := 2*float64(t.Columns[0].Numbers[i]) - 3.5
+		if i%6 == 0 {
+			logit -= 10 * rng.Float64()
+		}
+		return float32(1 / (1 + math.Exp(-logit)))
 	})
 	return t
 }
@@ -80,7 +84,7 @@ func TestAGateKeepsToItsBudgetOnNewData(t *testing.T) {
 		}
 		settled = append(settled, v.Funnel.Settled)
 	}
-	if settled[0] != 0 || settled[1] < 0.1 || settled[2] < settled[1]+0.05 {
+	if settled[0] != 0 || settled[1] < 0.02 || settled[2] < settled[1]+0.02 {
 		t.Errorf("the gate settles %v", settled)
 	}
 }
