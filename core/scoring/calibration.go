@@ -2,7 +2,6 @@ package scoring
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
@@ -44,17 +43,27 @@ func (c Calibration) Apply(scores fraud.Scores) {
 	if len(c) == 0 {
 		return
 	}
-	var tails [2]float64
-	for i := range scores.Len() {
-		p := scores.Row(i)
+	// Each step of the sum waits on the last, so a block of rows takes one step at a time.
+	const block = 64
+	var tails [2][block]float64
+	for from := 0; from < scores.Len(); from += block {
+		some := scores.Slice(from, min(from+block, scores.Len()))
 		for k, step := range c {
-			tails[k] = step.Probability(StepLogit(p, k))
+			tail := tails[k][:some.Len()]
+			for i := range tail {
+				tail[i] = StepLogit(some.Row(i), k)
+			}
+			for i, logit := range tail {
+				tail[i] = step.Probability(logit)
+			}
 		}
-		var above float64
-		for k := range slices.Backward(c) {
-			tail := max(tails[k], above) // the steps are fitted apart, and may cross
-			p[k+1], above = float32(tail-above), tail
+		for i := range some.Len() {
+			p, above := some.Row(i), 0.0
+			for k := len(c) - 1; k >= 0; k-- {
+				tail := max(tails[k][i], above) // the steps are fitted apart, and may cross
+				p[k+1], above = float32(tail-above), tail
+			}
+			p[0] = float32(1 - above)
 		}
-		p[0] = float32(1 - above)
 	}
 }

@@ -346,3 +346,25 @@ func TestPartsThatDoNotFitAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestALargeBatchGetsWhatItsRowsWouldAlone(t *testing.T) {
+	r := newRig(t)
+	chain := r.chain("e", 1, r.stage("p"), r.stage("a"))
+	rows := fraud.NewRows(70_000, 2, 0)
+	for i := range rows.N {
+		rows.Row(i)[0], rows.Row(i)[1] = float32(i%7)/32, float32(i)/1e5
+	}
+	scores, routes, err := chain.Probabilities(t.Context(), rows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range rows.N {
+		want, stage := rows.At(i, 0), "p"
+		if want >= 0.1 {
+			want, stage = max(want, rows.At(i, 1)), "e"
+		}
+		if scores.Fraud(i) != want || routes[i].Stage != stage {
+			t.Fatalf("row %d has %v from %s, want %v from %s", i, scores.Fraud(i), routes[i].Stage, want, stage)
+		}
+	}
+}

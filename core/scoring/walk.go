@@ -3,9 +3,12 @@ package scoring
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fraudd/fraudd/core/fraud"
 )
@@ -26,7 +29,7 @@ type walk struct {
 
 	kept         []int
 	left, inputs fraud.Rows
-	blended      fraud.Scores
+	settled      fraud.Scores
 	asking       sync.WaitGroup
 }
 
@@ -39,8 +42,26 @@ type answer struct {
 	room   fraud.Rows
 }
 
-// walk fills out and routes. It fails only if every stage does.
+// walkRows is the most rows in one walk: enough that what a gate leaves of them still
+// fills a call.
+const walkRows = 1 << 14
+
+// walk fills out and routes. It fails only if every stage does. A large batch goes in
+// pieces, so that the host works on one while the plugins score others.
 func (s *Scorer) walk(ctx context.Context, rows fraud.Rows, out fraud.Scores, routes []*Route) error {
+	if rows.N <= walkRows {
+		return s.walkPiece(ctx, rows, out, routes)
+	}
+	var pieces errgroup.Group
+	pieces.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	for from := 0; from < rows.N; from += walkRows {
+		to := min(from+walkRows, rows.N)
+		pieces.Go(func() error { return s.walkPiece(ctx, rows.Slice(from, to), out.Slice(from, to), routes[from:to]) })
+	}
+	return pieces.Wait()
+}
+
+func (s *Scorer) walkPiece(ctx context.Context, rows fraud.Rows, out fraud.Scores, routes []*Route) error {
 	w := s.chain.walks.Get().(*walk)
 	defer w.release()
 	w.rows, w.out, w.routes, w.open = rows, out, routes, resized(w.open, rows.N)
@@ -58,7 +79,7 @@ func (s *Scorer) walk(ctx context.Context, rows fraud.Rows, out fraud.Scores, ro
 }
 
 func (w *walk) release() {
-	worthKeeping := len(w.routes)*(w.blank.Width+w.blank.TextWidth) <= 1<<20 // a piece of a file, but no huge request
+	worthKeeping := len(w.routes)*(w.blank.Width+w.blank.TextWidth) <= 1<<20 // values; very wide rows must not pin their memory
 	w.rows, w.out, w.routes, w.troubled = fraud.Rows{}, fraud.Scores{}, nil, false
 	for k := range w.answers {
 		w.answers[k].asked, w.answers[k].err = false, nil
@@ -101,18 +122,26 @@ func (w *walk) gate(k int) {
 	if a.err != nil {
 		return
 	}
-	w.kept = w.kept[:0]
+	w.kept, w.settled = w.kept[:0], resizedScores(w.settled, len(w.open), len(w.Classes))
 	for i, row := range w.open {
-		Recast(w.out.Row(row), a.scores.Row(i))
-		if !gate.Clears(w.out.Row(row)) || w.heldBack(k, i) {
+		Recast(w.settled.Row(i), a.scores.Row(i))
+		if gate.Clears(w.settled.Row(i)) && !w.heldBack(k, i) {
+			w.routes[row] = w.route(i, k)
+		} else {
 			w.kept = append(w.kept, i)
-			continue
 		}
-		gate.Calibration.Apply(w.out.Slice(row, row+1))
-		w.routes[row] = w.route(i, k)
 	}
+	w.settle(gate.Calibration) // the rows that go on get their scores anew
 	w.keep()
 	w.chain.stages[k].Calibrate(a.scores)
+}
+
+// settle calibrates the settled scores, and makes them those of the open rows.
+func (w *walk) settle(calibration Calibration) {
+	calibration.Apply(w.settled)
+	for i, row := range w.open {
+		copy(w.out.Row(row), w.settled.Row(i))
+	}
 }
 
 // heldBack reports whether open row i must go on although gate k would clear it.
@@ -165,17 +194,16 @@ func (w *walk) blend(ctx context.Context) error {
 		}
 	}
 
-	w.blended = resizedScores(w.blended, n, len(w.Classes))
+	w.settled = resizedScores(w.settled, n, len(w.Classes))
 	start := time.Now()
-	err := w.call(ctx, w.inputs, w.blended)
+	err := w.call(ctx, w.inputs, w.settled)
 	c.blending.add(n, start)
 	if err != nil {
 		w.settleUnblended(err)
 		return nil
 	}
-	calibration.Apply(w.blended)
+	w.settle(calibration)
 	for i, row := range w.open {
-		copy(w.out.Row(row), w.blended.Row(i))
 		w.routes[row] = w.route(i, len(c.Gates))
 	}
 	return nil

@@ -41,7 +41,8 @@
 //
 // The host cuts rows and tensors into pieces of about 1 MiB, so gRPC's usual
 // limit of 4 MiB a message is only reached by a single row of that size. The host
-// itself accepts messages of up to 2 GiB.
+// accepts up to 2 GiB from Train and Augment, and from Score what 4,096 rows need and
+// 64 KiB more. Any other answer may have 16 MiB.
 
 package pluginv1
 
