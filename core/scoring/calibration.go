@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
@@ -59,7 +60,7 @@ func (c Calibration) Apply(scores fraud.Scores) {
 		}
 		for i := range some.Len() {
 			p, above := some.Row(i), 0.0
-			for k := len(c) - 1; k >= 0; k-- {
+			for k := range slices.Backward(c) {
 				tail := max(tails[k][i], above) // the steps are fitted apart, and may cross
 				p[k+1], above = float32(tail-above), tail
 			}

@@ -30,7 +30,7 @@ type chain struct {
 type stage struct {
 	*Scorer
 	projection
-	work
+	done   work
 	always bool
 	// round is its index in the chain's rounds.
 	round int
@@ -151,15 +151,15 @@ func (s *Scorer) Stages() []StageWork {
 	if c == nil {
 		return nil
 	}
-	done := func(name string, behind int, w *work) StageWork {
+	of := func(name string, behind int, w *work) StageWork {
 		return StageWork{Name: name, Behind: behind, Rows: int(w.rows.Load()), Spent: time.Duration(w.nanoseconds.Load())}
 	}
 	var all []StageWork
 	for _, st := range c.stages {
-		all = append(all, done(st.Name, st.round, &st.work))
+		all = append(all, of(st.Name, st.round, &st.done))
 	}
 	for k, gate := range slices.Clone(c.Gates) {
 		all[k].Gate = &gate
 	}
-	return append(all, done(s.Name, len(c.Gates), &c.blending))
+	return append(all, of(s.Name, len(c.Gates), &c.blending))
 }

@@ -3,7 +3,6 @@ package scoring
 import (
 	"context"
 	"errors"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -53,7 +52,7 @@ func (s *Scorer) walk(ctx context.Context, rows fraud.Rows, out fraud.Scores, ro
 		return s.walkPiece(ctx, rows, out, routes)
 	}
 	var pieces errgroup.Group
-	pieces.SetLimit(runtime.GOMAXPROCS(0) + 1)
+	pieces.SetLimit(3) // they take turns within one timeout, so more would harm a slow plugin
 	for from := 0; from < rows.N; from += walkRows {
 		to := min(from+walkRows, rows.N)
 		pieces.Go(func() error { return s.walkPiece(ctx, rows.Slice(from, to), out.Slice(from, to), routes[from:to]) })
@@ -108,7 +107,7 @@ func (w *walk) ask(ctx context.Context, round int) {
 
 func (w *walk) askStage(ctx context.Context, k int) {
 	st, a, n := w.chain.stages[k], &w.answers[k], len(w.open)
-	defer st.work.add(n, time.Now())
+	defer st.done.add(n, time.Now())
 	a.asked, a.scores, a.routes = true, resizedScores(a.scores, n, len(st.Classes)), resized(a.routes, n)
 	a.err = st.raw(ctx, st.of(w.rows, &a.room), a.scores, a.routes)
 	if a.err == nil && k >= len(w.chain.Gates) {
