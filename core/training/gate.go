@@ -37,7 +37,7 @@ func (p *Plan) route(o *Outcome, stages []*Stage) {
 		atStake := slices.DeleteFunc(slices.Clone(open), func(row int) bool { return held[row] || !flagged[row] })
 		gate := scoring.Gate{Scorer: prefilter.Scorer, Settings: stages[k].Settings, MissBudget: prefilter.MissBudget}
 		gate.Below = min(
-			plainlyFine(overall, alone.thresholds()),
+			plainlyFine(overall, model.Thresholds),
 			p.scored(atStake, said.Pick(atStake)).withinBudget(gate.MissBudget, tally(alone.labels, alone.classes)))
 
 		// It comes down to the highest good row that it clears: of what lies above, nothing is known.
