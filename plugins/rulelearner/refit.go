@@ -14,8 +14,9 @@ import (
 func refit(ctx context.Context, drafts []draft, e *evidence, logic Logic) ([]fraud.Rule, error) {
 	rules := make([]fraud.Rule, len(drafts))
 	// The first round leans to precision, or one broad rule would leave the others nothing.
-	// Only the second extends, as that reads every input, and the third lets the others adjust.
-	for _, round := range []round{{beta: logic.Beta / 3}, {beta: logic.Beta, extends: true}, {beta: logic.Beta}} {
+	// It alone does not extend, which takes a pass over every input.
+	first, later := round{beta: logic.Beta / 3}, round{beta: logic.Beta, extends: true}
+	for _, round := range []round{first, later, later} {
 		for r, d := range drafts {
 			if err := ctx.Err(); err != nil {
 				return nil, err
