@@ -28,7 +28,7 @@ func traces(all []training.Trace, lossReading string) section {
 		case name == "temperature":
 			known = append(known, traceChart("Annealing", "As the temperature falls, soft conditions harden into the crisp ones of the rules.", t))
 		case name == "alpha":
-			known = append(known, traceChart("The network's share, α", "The rules have the rest of the score. The model that is kept need not have the last value.", t))
+			known = append(known, traceChart("The network's share, α", "The rules have the rest of the score.", t))
 		default:
 			others = append(others, traceChart(t.Name, "The plugin reported this figure as it learned.", t))
 		}
