@@ -19,8 +19,12 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/testing/protocmp"
 
+	"google.golang.org/protobuf/types/known/structpb"
+
 	"github.com/fraudd/fraudd/adapters/grpcapi"
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
 )
 
@@ -34,6 +38,11 @@ func must[T any](value T, err error) T {
 func start(t *testing.T) (*grpc.ClientConn, *scoringtest.Sum) {
 	t.Helper()
 	service, scorer := scoringtest.Service()
+	return serve(t, service), scorer
+}
+
+func serve(t *testing.T, service *scoring.Service) *grpc.ClientConn {
+	t.Helper()
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	server := grpcapi.New(service, hclog.NewNullLogger())
 	served := make(chan error)
@@ -46,7 +55,7 @@ func start(t *testing.T) (*grpc.ClientConn, *scoringtest.Sum) {
 			t.Error(err)
 		}
 	})
-	return conn, scorer
+	return conn
 }
 
 func score(t *testing.T, conn *grpc.ClientConn, body string) (*frauddv1.ScoreResponse, error) {
@@ -113,6 +122,31 @@ func TestAFailedScorerShowsInHealthAndReplies(t *testing.T) {
 	if status.Code(err) != codes.Unavailable || len(details) != 1 ||
 		!cmp.Equal(details[0], &frauddv1.Failure{Decision: "review", Degraded: []string{"sum"}}, protocmp.Transform()) {
 		t.Errorf("got %v with %v", err, details)
+	}
+}
+
+// timed says how long it was given.
+type timed struct {
+	*scoringtest.Sum
+	given chan time.Duration
+}
+
+func (s timed) Score(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
+	deadline, _ := ctx.Deadline()
+	s.given <- time.Until(deadline)
+	return s.Sum.Score(ctx, rows, out)
+}
+
+func TestScoringLeavesTimeToAnswerWithinTheCallersDeadline(t *testing.T) {
+	service, sum := scoringtest.Service()
+	port := timed{sum, make(chan time.Duration, 1)}
+	service.Scorers[0] = scoring.NewScorer("sum", port, nil)
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Minute)
+	defer cancel()
+	request := &frauddv1.ScoreRequest{Features: map[string]*structpb.Value{"risk": structpb.NewNumberValue(0)}}
+	must(frauddv1.NewFraudServiceClient(serve(t, service)).Score(ctx, request))
+	if given := (<-port.given).Round(time.Minute); given != 90*time.Minute {
+		t.Errorf("the scorer was given %v", given)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -28,6 +29,12 @@ func (s scoreService) Score(ctx context.Context, request *frauddv1.ScoreRequest)
 	defer batch.Release()
 	if err := fill(batch, request); err != nil {
 		return nil, statusOf(err)
+	}
+	if deadline, ok := ctx.Deadline(); ok {
+		// A caller whose time runs out on a stage still gets a decision, if it leaves in time.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/10))
+		defer cancel()
 	}
 	if err := batch.Score(ctx); err != nil {
 		return nil, statusOf(err)

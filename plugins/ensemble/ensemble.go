@@ -35,12 +35,12 @@ func (e *Ensemble) Inputs() []string { return e.Chain().Layout(e.classes).Number
 func (e *Ensemble) Train(ctx context.Context, job sdk.Job, report func(sdk.Progress)) (sdk.Fit, error) {
 	var steps []step
 	for class := 1; class < len(job.Layout.Classes) && e.Blend == learned; class++ {
-		s, loss, err := newRegression(job, class).solve(ctx)
+		s, err := newRegression(job, class).solve(ctx)
 		if err != nil {
 			return sdk.Fit{}, err
 		}
 		steps = append(steps, s)
-		report(sdk.Progress{Step: class, Steps: len(job.Layout.Classes) - 1, Figures: map[string]float64{"loss": loss}})
+		report(sdk.Progress{Step: class, Steps: len(job.Layout.Classes) - 1})
 	}
 	return e.fit(job.Layout, steps), ctx.Err()
 }

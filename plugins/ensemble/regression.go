@@ -49,13 +49,13 @@ func newRegression(job sdk.Job, class int) *regression {
 	return r
 }
 
-// solve runs Newton's method, with a halving step. It also returns the mean loss.
-func (r *regression) solve(ctx context.Context) (step, float64, error) {
+// solve runs Newton's method, with a halving step.
+func (r *regression) solve(ctx context.Context) (step, error) {
 	theta := append(slices.Repeat([]float64{1 / float64(r.stages)}, r.stages), 0)
 	loss, target := r.measure(theta)
 	for range 200 {
 		if err := ctx.Err(); err != nil {
-			return step{}, 0, err
+			return step{}, err
 		}
 		if slices.EqualFunc(theta, target, func(a, b float64) bool { return math.Abs(a-b) < 1e-5 }) {
 			break
@@ -68,7 +68,7 @@ func (r *regression) solve(ctx context.Context) (step, float64, error) {
 			target[k] = (target[k] + theta[k]) / 2
 		}
 	}
-	return step{weights: theta[:r.stages], bias: theta[r.stages]}, loss / float64(max(len(r.y), 1)), nil
+	return step{weights: theta[:r.stages], bias: theta[r.stages]}, nil
 }
 
 // measure returns the loss at θ, and the allowed point that is best by its curvature there.
