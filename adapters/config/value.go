@@ -14,6 +14,7 @@ import (
 	"github.com/knadh/koanf/v2"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/name"
 )
 
 // asText also takes numbers and truth values, for the sake of `positive = 1`.
@@ -87,11 +88,8 @@ func parseOnFailure(s string) (fraud.Decision, error) {
 	return oneOf(fraud.Review, fraud.Fraudulent)(s)
 }
 
-// A name is part of a key, so it has no dot, and of a file's name.
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-
 func parseName(s string) (string, error) {
-	if !namePattern.MatchString(s) {
+	if !name.Valid(s) {
 		return "", fmt.Errorf(`%q cannot be a name; use up to 64 ASCII letters, digits, "_" and "-", starting with a letter or digit`, s)
 	}
 	return s, nil

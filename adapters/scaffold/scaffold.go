@@ -10,10 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/fraudd/fraudd/core/name"
 )
 
 // Plugin is what to write.
@@ -29,9 +30,6 @@ type Plugin struct {
 // placeholder is what the templates call themselves.
 const placeholder = "my-plugin"
 
-// namePattern is what a config takes as a name. It is also safe in a path, a shell and source code.
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-
 //go:embed files/*.tmpl
 var templates embed.FS
 
@@ -41,7 +39,7 @@ type folder map[string][]byte
 // Write makes the plugin's folder in parent, from the module's sources. It refuses to
 // use one that is already there.
 func (p Plugin) Write(parent string, sources fs.FS) error {
-	if !namePattern.MatchString(p.Name) {
+	if !name.Valid(p.Name) {
 		return fmt.Errorf(`%q cannot be a plugin's name; use up to 64 ASCII letters, digits, "_" and "-", starting with a letter or digit`, p.Name)
 	}
 	if !slices.Contains([]string{"scorer", "trainer", "augmenter"}, p.Kind) {

@@ -24,29 +24,16 @@ import (
 )
 
 func newChain(l *lab) *cobra.Command {
-	var seeds seedRange
-	var only string
 	cmd := &cobra.Command{
 		Use:     "chain",
 		Short:   "Measure the default chain beside XGBoost, LightGBM and CatBoost, and with no gate",
 		Example: "  go run ./cmd/fraudbench chain --only speed",
 		Args:    cobra.NoArgs,
-		RunE: l.runs(func(ctx context.Context) error {
-			if !slices.Contains([]string{"", "detection", "speed"}, only) {
-				return fmt.Errorf("--only is %q; make it detection or speed", only)
-			}
-			err := l.checkSplits(seeds)
-			if err == nil && only != "speed" {
-				err = l.chainDetection(ctx, seeds)
-			}
-			if err == nil && only != "detection" {
-				err = l.chainSpeed(ctx, seeds.first)
-			}
-			return err
-		}),
 	}
-	seeds.addFlags(cmd.Flags())
-	cmd.Flags().StringVar(&only, "only", "", "print only this `TABLE`: detection or speed")
+	l.printsTables(cmd,
+		printer{"detection", l.chainDetection},
+		printer{"speed", func(ctx context.Context, seeds seedRange) error { return l.chainSpeed(ctx, seeds.first) }},
+	)
 	cmd.Flags().DurationVar(&l.duration, "duration", 3*time.Second, "how long to time each side")
 	return cmd
 }
@@ -111,7 +98,7 @@ func (l *lab) chainSpeed(ctx context.Context, seed uint64) error {
 	}
 	rows := atTrueRate(p)
 	fmt.Println("| Each row of a large batch | The chain | Against | Its figure | The chain is faster by |\n|---|---|---|---|---|")
-	for _, flags := range [][]string{nil, {"--legit-weight", "12.414"}} {
+	for _, flags := range [][]string{nil, {"--legit-weight", ulbLegitWeight}} {
 		if _, err := l.trainAsPlanned(ctx, ulb, p, seed, flags); err != nil {
 			return err
 		}

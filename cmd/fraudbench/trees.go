@@ -11,7 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -23,33 +22,17 @@ import (
 )
 
 func newTrees(l *lab) *cobra.Command {
-	var seeds seedRange
-	var only string
 	cmd := &cobra.Command{
 		Use:     "trees",
 		Short:   "Measure the boosted trees beside XGBoost and LightGBM",
 		Example: "  go run ./cmd/fraudbench trees --only scoring",
 		Args:    cobra.NoArgs,
-		RunE: l.runs(func(ctx context.Context) error {
-			if !slices.Contains([]string{"", "scoring", "training", "detection"}, only) {
-				return fmt.Errorf("--only is %q; make it scoring, training or detection", only)
-			}
-			err := l.checkSplits(seeds)
-			wanted := func(table string) bool { return err == nil && (only == "" || only == table) }
-			if wanted("scoring") {
-				err = l.treeScoring(ctx)
-			}
-			if wanted("training") {
-				err = l.treeTraining(ctx)
-			}
-			if wanted("detection") {
-				err = l.treeDetection(ctx, seeds)
-			}
-			return err
-		}),
 	}
-	seeds.addFlags(cmd.Flags())
-	cmd.Flags().StringVar(&only, "only", "", "print only this `TABLE`: scoring, training or detection")
+	l.printsTables(cmd,
+		printer{"scoring", func(ctx context.Context, _ seedRange) error { return l.treeScoring(ctx) }},
+		printer{"training", func(ctx context.Context, _ seedRange) error { return l.treeTraining(ctx) }},
+		printer{"detection", l.treeDetection},
+	)
 	cmd.Flags().DurationVar(&l.duration, "duration", 3*time.Second, "how long to time each side of each row")
 	return cmd
 }

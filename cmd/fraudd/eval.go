@@ -1,7 +1,6 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -51,9 +50,7 @@ func newEval() *cobra.Command {
 			if !*asJSON {
 				return errors.Join(saving, report.Verdict(cmd.OutOrStdout(), verdict))
 			}
-			encoder := json.NewEncoder(cmd.OutOrStdout())
-			encoder.SetIndent("", "  ")
-			return errors.Join(saving, encoder.Encode(verdict))
+			return errors.Join(saving, writeJSON(cmd.OutOrStdout(), verdict))
 		})
 	})
 	return cmd

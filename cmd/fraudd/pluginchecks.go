@@ -30,11 +30,7 @@ type subject struct {
 }
 
 func (s *subject) plugin() *pluginhost.Plugin {
-	p := s.program
-	return pluginhost.New(pluginhost.Spec{
-		Name: s.use.Name, Settings: s.use.Settings, Timeout: s.use.Timeout,
-		Command: p.Command, Dir: p.Dir, SHA256: p.SHA256, Pinned: p.Pinned, Env: p.Env,
-	}, s.log)
+	return hostProgram(s.program, pluginhost.Spec{Name: s.use.Name, Settings: s.use.Settings, Timeout: s.use.Timeout}, s.log)
 }
 
 // protocolChecks are the promises of every plugin, whatever its abilities. They run in order.

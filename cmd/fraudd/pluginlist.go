@@ -161,11 +161,7 @@ func (list pluginList) err() error {
 	return fmt.Errorf("broken: %s; fraudd plugin verify says more", strings.Join(broken, ", "))
 }
 
-func (list pluginList) writeJSON(w io.Writer) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(list)
-}
+func (list pluginList) writeJSON(w io.Writer) error { return writeJSON(w, list) }
 
 func (list pluginList) writeText(w io.Writer) error {
 	var texts []string

@@ -6,8 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/modelfile"
@@ -23,14 +24,18 @@ func (a *app) plugin(s config.Scorer) (*pluginhost.Plugin, error) {
 
 // host completes spec with the way to run a declared or built-in plugin.
 func (a *app) host(plugin string, spec pluginhost.Spec) (*pluginhost.Plugin, error) {
+	program, declared := a.pluginBlock(plugin)
 	var err error
-	if i := slices.IndexFunc(a.Plugins, func(p config.Plugin) bool { return p.Name == plugin }); i >= 0 {
-		p := a.Plugins[i]
-		spec.Command, spec.Dir, spec.SHA256, spec.Pinned, spec.Env = p.Command, p.Dir, p.SHA256, p.Pinned, p.Env
-	} else {
-		spec.Command, err = pluginhost.Self(builtinCommand, plugin)
+	if !declared {
+		program.Command, err = pluginhost.Self(builtinCommand, plugin)
 	}
-	return pluginhost.New(spec, a.log), err
+	return hostProgram(program, spec, a.log), err
+}
+
+// hostProgram completes spec with the way to run p.
+func hostProgram(p config.Plugin, spec pluginhost.Spec, log hclog.Logger) *pluginhost.Plugin {
+	spec.Command, spec.Dir, spec.SHA256, spec.Pinned, spec.Env = p.Command, p.Dir, p.SHA256, p.Pinned, p.Env
+	return pluginhost.New(spec, log)
 }
 
 // isForeign reports whether a scorer's model is a file that another program wrote.

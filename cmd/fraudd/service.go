@@ -45,7 +45,7 @@ func (a *app) service(wanted []config.Scorer) (*scoring.Service, error) {
 
 // assemble returns a node's scorer. For a problem that is known already, both results are nil.
 func assemble(n *node[running]) (*scoring.Scorer, error) {
-	if !n.sound {
+	if len(n.problems) > 0 {
 		return nil, nil
 	}
 	if n.chain == nil && n.opened.model == nil {

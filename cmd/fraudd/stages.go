@@ -18,9 +18,8 @@ type node[T any] struct {
 	// chain is nil unless the scorer is an ensemble, and stages then has those that it names.
 	chain  *fraud.Chain
 	stages []*node[T]
-	// problems are its own. It is sound if neither it nor any stage below it has one.
+	// problems are its own, not those of its stages.
 	problems config.Problems
-	sound    bool
 }
 
 // withStages opens the wanted scorers, and every stage of an ensemble among them, side by
@@ -72,17 +71,17 @@ func (g *graph[T]) visit(n *node[T], above []string) {
 	if slices.Contains(g.ordered, n) {
 		return
 	}
-	n.sound, above = len(n.problems) == 0, append(slices.Clip(above), n.Name)
+	above = append(slices.Clip(above), n.Name)
 	if n.chain != nil {
 		for k, name := range n.chain.Stages() {
 			if why := g.objection(name, above); why != "" {
 				objection := fraud.SettingErrors{{Path: stagePath(n.chain, k), Message: why}}
-				n.sound, n.problems = false, append(n.problems, g.ScorerProblems(n.Name, objection)...)
+				n.problems = append(n.problems, g.ScorerProblems(n.Name, objection)...)
 				continue
 			}
 			stage := g.nodes[name]
 			g.visit(stage, above)
-			n.sound, n.stages = n.sound && stage.sound, append(n.stages, stage)
+			n.stages = append(n.stages, stage)
 		}
 	}
 	g.ordered = append(g.ordered, n)

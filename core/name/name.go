@@ -1,12 +1,19 @@
-// Package name compares the names that people type: of columns, settings and scorers.
+// Package name checks and compares the names that people type: of columns, settings and scorers.
 package name
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/agext/levenshtein"
 )
+
+var pattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+
+// Valid reports whether a scorer or a plugin can have this name. Such a name is part of a
+// key, so it has no dot, and it is safe in a path, a shell and source code.
+func Valid(name string) bool { return pattern.MatchString(name) }
 
 // Fold returns the form in which names are compared, since letter case and
 // surrounding space do not make another column.

@@ -83,7 +83,8 @@ func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(don
 	for _, r := range runs[:1+len(outOfFold)] {
 		spread(o.unseen, r.heldOut, r.scores)
 	}
-	switch heldOut := p.scored(p.heldOut(), o.unseen.Pick(p.heldOut())); {
+	rows := p.heldOut()
+	switch heldOut := p.scored(rows, o.unseen.Pick(rows)); {
 	case p.origin.Unlabelled:
 		o.tested.Calibration, o.tested.Thresholds = leaveUncalibrated(heldOut.scores)
 	case p.Schema.Classes.AboutFraud():
