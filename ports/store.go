@@ -9,21 +9,21 @@ import (
 )
 
 // Store keeps payments with their decisions and labels. It is safe for concurrent use, but
-// its caller never saves one id twice at once. Records come back equal to the bit, with
+// its caller never writes one id twice at once. Records come back equal to the bit, with
 // their times in UTC, and share no memory with any other but for their editions.
 type Store interface {
 	// Save adds records, or replaces those with the same ids, which then have the same
 	// position and account. An outcome without evidence keeps any that is stored.
 	//
-	// It saves all or none. If it returns nil, they survive a crash or a power cut. After an
-	// error they may yet be saved, but not once Ready has returned nil again.
+	// If it returns nil, they survive a crash or a power cut. After an error any of them may yet
+	// be saved, each whole. Unless the store is shared, that is over once Ready returns nil again.
 	Save(ctx context.Context, records []*fraud.Record) error
 
 	// Find returns the record of each id with its evidence, or nil where there is none.
 	Find(ctx context.Context, ids []string) ([]*fraud.Record, error)
 
-	// Scan yields records by position, without their evidence, as they were when it began. It
-	// stops at the first error.
+	// Scan yields records by position, without their evidence. Each that is there from its start
+	// to its end comes once, as it was at some moment in between. It stops at the first error.
 	Scan(ctx context.Context, scope Scope) iter.Seq2[*fraud.Record, error]
 
 	// Forget deletes all that is kept of the payments before a time.

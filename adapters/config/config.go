@@ -27,9 +27,11 @@ type Config struct {
 	Features []feature.Definition
 	Lists    []List
 	Rules    []policy.Rule
-	Policy   Policy
-	Store    Store
-	Data     Data
+	// Shadows and Challengers are in the file's order. There is at most one of the latter.
+	Shadows, Challengers []Rival
+	Policy               Policy
+	Store                Store
+	Data                 Data
 	// Dir is the file's folder, or the working directory if there is no file.
 	Dir string
 
@@ -96,14 +98,6 @@ type Policy struct {
 	Mode   policy.Mode
 	// OnFailure is never legitimate.
 	OnFailure fraud.Decision
-}
-
-// Store says where decisions are kept, and for how long.
-type Store struct {
-	// Dir is "" for the default folder.
-	Dir string
-	// Retention is 0 for ever.
-	Retention time.Duration
 }
 
 // Data says how to read data files.

@@ -42,6 +42,7 @@ func ruleBlocks(rules *[]policy.Rule) blockType {
 		return []attribute{
 			text("when", &r.When, verbatim),
 			text("decision", &r.Decision, oneOf(fraud.Legitimate, fraud.Review, fraud.Fraudulent)),
+			boolean("shadow", &r.Shadow).or("false"),
 		}
 	})
 }

@@ -90,6 +90,8 @@ func (a attribute) omits(value cty.Value) bool {
 		return value.AsString() == "" || value.AsString() == a.fallback
 	case cty.Bool:
 		return strconv.FormatBool(value.True()) == a.fallback
+	case cty.Number:
+		return value.AsBigFloat().Text('f', -1) == a.fallback
 	}
 	return value.LengthInt() == 0
 }

@@ -78,6 +78,7 @@ func (l *loader) crossCheck(c *Config, src Sources, flawed map[string]bool, chos
 	l.checkServer(c)
 	l.checkData(c)
 	l.checkFormulas(c, flawed)
+	l.checkRivals(c, flawed)
 	if !flawed["policy.scorer"] {
 		l.checkPolicy(c, src)
 	}

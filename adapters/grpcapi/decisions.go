@@ -24,7 +24,7 @@ func (s fraudService) Decide(_ context.Context, r *frauddv1.DecideRequest) (*fra
 		AccountOpened: r.AccountOpened, Attributes: r.Attributes, Features: r.Features, Explain: r.Explain,
 	})
 	if errors.Is(err, deciding.ErrUnavailable) {
-		err = &scoring.Failure{Decision: s.service.OnFailure, Err: err}
+		err = &scoring.Failure{Decision: s.service.OnFailure(), Err: err}
 	}
 	if err != nil {
 		return nil, statusOf(err)
@@ -95,7 +95,7 @@ func decisionOf(record *fraud.Record) *frauddv1.DecideResponse {
 		d.Score = &r.Score
 	}
 	d.Probabilities, d.Decision, d.Stage, d.Rule = r.Probabilities, r.Decision, r.Stage, r.Rule
-	d.Reasons, d.Degraded, d.Missing = r.Reasons, r.Degraded, record.Outcome.Missing
+	d.Reasons, d.Degraded, d.Missing, d.Challenger = r.Reasons, r.Degraded, record.Outcome.Missing, record.Outcome.Challenger
 	return d
 }
 
@@ -104,10 +104,19 @@ func recordOf(r *fraud.Record) *frauddv1.Record {
 	for _, label := range r.Labels {
 		record.Labels = append(record.Labels, &frauddv1.Label{Id: r.ID, Label: string(label.Class), Time: formatTime(label.Time)})
 	}
-	if r.Outcome == nil || r.Outcome.Evidence == nil {
+	if r.Outcome == nil {
 		return record
 	}
+	for _, s := range r.Outcome.Shadows {
+		shadow := &frauddv1.Shadow{Name: s.Name, Decision: string(s.Decision), Rule: s.Rule}
+		if record.Shadows = append(record.Shadows, shadow); !fraud.IsMissing(s.Score) {
+			shadow.Score = &s.Score
+		}
+	}
 	evidence := r.Outcome.Evidence
+	if evidence == nil {
+		return record
+	}
 	record.Models, record.Features = evidence.Edition.Models, make(map[string]*structpb.Value)
 	for i, feature := range evidence.Edition.Numbers {
 		if record.Features[feature] = structpb.NewNullValue(); !fraud.IsMissing(evidence.Numbers[i]) {

@@ -46,7 +46,7 @@ func decidingWith(t testing.TB, scorers *scoring.Service) (*deciding.Service, *p
 	store := must(pebblestore.Open("/state", pebblestore.Options{FS: vfs.NewMem()}))
 	mask := fraud.NewMask(store.CardKey())
 	judge := must(deciding.NewJudge(scorers, nil, feature.Library{Mask: mask}, nil))
-	service := must(deciding.Open(t.Context(), judge, store, deciding.Options{Mask: mask, Zone: time.UTC, Warn: func(err error) { t.Error(err) }}))
+	service := must(deciding.Open(t.Context(), judge, store, deciding.Options{Mask: mask, Warn: func(err error) { t.Error(err) }}))
 	t.Cleanup(func() {
 		if err := errors.Join(service.Close(), store.Close()); err != nil {
 			t.Error(err)

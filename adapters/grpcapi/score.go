@@ -25,7 +25,9 @@ type fraudService struct {
 }
 
 func (s fraudService) Score(ctx context.Context, request *frauddv1.ScoreRequest) (*frauddv1.ScoreResponse, error) {
-	batch, err := s.service.Begin(scoring.Request{Scorer: request.GetScorer(), Mode: request.GetMode(), Explain: request.GetExplain()})
+	judge := s.service.Hold()
+	defer judge.Release()
+	batch, err := judge.Begin(scoring.Request{Scorer: request.GetScorer(), Mode: request.GetMode(), Explain: request.GetExplain()})
 	if err != nil {
 		return nil, statusOf(err)
 	}

@@ -61,6 +61,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 	s.endStreams = end
 	frauddv1.RegisterFraudServiceServer(s.grpc, fraudService{service: service, log: log, stopping: streams.Done()})
 	grpc_health_v1.RegisterHealthServer(s.grpc, s.health)
+	registerInference(s.grpc, service)
 	reflection.Register(s.grpc)
 	return s
 }

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
@@ -22,7 +23,7 @@ const floatBytes = 4
 // ScoreStream answers on a goroutine of its own, since nothing else can end a wait for the next
 // request when the server stops.
 func (s fraudService) ScoreStream(call frauddv1.FraudService_ScoreStreamServer) error {
-	stream := &scoreStream{service: s.service.Service, call: call}
+	stream := &scoreStream{service: s.service, call: call}
 	ended := make(chan error, 1)
 	go func() { ended <- guarded(s.log, stream.serve) }()
 	select {
@@ -37,7 +38,7 @@ func (s fraudService) ScoreStream(call frauddv1.FraudService_ScoreStreamServer) 
 }
 
 type scoreStream struct {
-	service *scoring.Service
+	service *deciding.Service
 	call    frauddv1.FraudService_ScoreStreamServer
 	// header is the latest that came.
 	header *frauddv1.ScoreStreamHeader
@@ -72,9 +73,20 @@ func (s *scoreStream) answer(request *frauddv1.ScoreStreamRequest) error {
 	} else if s.header == nil {
 		return statusOf(errors.New("the first request of a stream needs a header, with its columns"))
 	}
-	batch, err := s.service.Begin(scoring.Request{Scorer: s.header.Scorer, Mode: s.header.Mode})
+	response, err := s.score(request)
 	if err != nil {
 		return statusOf(err)
+	}
+	return s.call.Send(response)
+}
+
+// score holds no judge while the answer is sent, since a client that does not read would hold up a reload.
+func (s *scoreStream) score(request *frauddv1.ScoreStreamRequest) (*frauddv1.ScoreStreamResponse, error) {
+	judge := s.service.Hold()
+	defer judge.Release()
+	batch, err := judge.Begin(scoring.Request{Scorer: s.header.Scorer, Mode: s.header.Mode})
+	if err != nil {
+		return nil, err
 	}
 	defer batch.Release()
 	if err = s.fill(batch, request); err == nil {
@@ -88,11 +100,11 @@ func (s *scoreStream) answer(request *frauddv1.ScoreStreamRequest) error {
 	if failure, failed := errors.AsType[*scoring.Failure](err); failed {
 		response.Decisions, response.Degraded = slices.Repeat([]string{string(failure.Decision)}, batch.Len()), failure.Degraded
 	} else if err != nil {
-		return statusOf(fmt.Errorf("request %d: %w", request.Id, err))
+		return nil, fmt.Errorf("request %d: %w", request.Id, err)
 	} else {
 		pack(response, batch)
 	}
-	return s.call.Send(response)
+	return response, nil
 }
 
 func (s *scoreStream) fill(batch *scoring.Batch, request *frauddv1.ScoreStreamRequest) error {

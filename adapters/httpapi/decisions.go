@@ -87,7 +87,7 @@ func paymentBody(c *fasthttp.RequestCtx) (jx.Raw, error) {
 	return wholeValue(c.PostBody())
 }
 
-func (s *Server) decide(c *fasthttp.RequestCtx) error {
+func (s *Server) decide(c *fasthttp.RequestCtx, _ params) error {
 	body, err := paymentBody(c)
 	if err != nil {
 		return err
@@ -100,7 +100,7 @@ func (s *Server) decide(c *fasthttp.RequestCtx) error {
 	}
 	record, err := s.service.Decide(&payment)
 	if errors.Is(err, deciding.ErrUnavailable) {
-		replyUnstored(c, err, s.service.OnFailure)
+		replyUnstored(c, err, s.service.OnFailure())
 		return nil
 	} else if err == nil {
 		reply(c, http.StatusOK, func(e *jx.Encoder) { writeDecision(e, record) })
@@ -108,7 +108,7 @@ func (s *Server) decide(c *fasthttp.RequestCtx) error {
 	return err
 }
 
-func (s *Server) label(c *fasthttp.RequestCtx) error {
+func (s *Server) label(c *fasthttp.RequestCtx, _ params) error {
 	labels, err := readLabels(c)
 	if err == nil {
 		err = s.service.Label(context.Background(), labels)
@@ -148,8 +148,8 @@ func readLabels(c *fasthttp.RequestCtx) (labels []deciding.Labelling, err error)
 	return nil, errors.New(`send {"id": ..., "label": "fraudulent"}, or a list of such objects`)
 }
 
-func (s *Server) get(c *fasthttp.RequestCtx, escapedID string) error {
-	id, err := url.PathUnescape(escapedID)
+func (s *Server) get(c *fasthttp.RequestCtx, p params) error {
+	id, err := url.PathUnescape(p[0])
 	if err != nil {
 		return fmt.Errorf(`"id": %w`, err)
 	}
@@ -160,7 +160,7 @@ func (s *Server) get(c *fasthttp.RequestCtx, escapedID string) error {
 	return err
 }
 
-func (s *Server) list(c *fasthttp.RequestCtx) error {
+func (s *Server) list(c *fasthttp.RequestCtx, _ params) error {
 	var q deciding.Query
 	var limit string
 	names := []string{"account", "decision", "rule", "label", "from", "until", "limit", "cursor"}

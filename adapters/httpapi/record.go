@@ -28,7 +28,23 @@ func writeDecision(e *jx.Encoder, r *fraud.Record) {
 	if writeTime(e, "time", r.Time); r.Outcome != nil {
 		result, classes := scoring.ResultOf(r.Outcome)
 		writeResult(e, result, classes, r.Outcome.Missing)
+		writeGiven(e, "challenger", r.Outcome.Challenger)
 	}
+}
+
+func writeShadows(e *jx.Encoder, shadows []fraud.Shadow) {
+	e.FieldStart("shadows")
+	e.ArrStart()
+	for _, s := range shadows {
+		e.ObjStart()
+		writeText(e, "name", s.Name)
+		if writeText(e, "decision", string(s.Decision)); !fraud.IsMissing(s.Score) {
+			writeNumber(e, "score", s.Score)
+		}
+		writeGiven(e, "rule", s.Rule)
+		e.ObjEnd()
+	}
+	e.ArrEnd()
 }
 
 func writeRecord(e *jx.Encoder, r *fraud.Record) {
@@ -45,6 +61,9 @@ func writeRecord(e *jx.Encoder, r *fraud.Record) {
 			e.ObjEnd()
 		}
 		e.ArrEnd()
+	}
+	if r.Revision().Shadowed {
+		writeShadows(e, r.Outcome.Shadows)
 	}
 	if r.Outcome == nil || r.Outcome.Evidence == nil {
 		return

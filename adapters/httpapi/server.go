@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -32,12 +31,14 @@ const (
 type Server struct {
 	service *deciding.Service
 	log     hclog.Logger
+	routes  []route
 	http    *fasthttp.Server
 }
 
 // New returns a server that is not yet listening.
 func New(service *deciding.Service, log hclog.Logger) *Server {
 	s := &Server{service: service, log: log}
+	s.routes = append(s.ownRoutes(), s.inferenceRoutes()...)
 	s.http = &fasthttp.Server{
 		Handler:                      s.route,
 		ErrorHandler:                 refuseUnreadable,
@@ -68,55 +69,10 @@ func (s *Server) route(c *fasthttp.RequestCtx) {
 			refuse(c, http.StatusInternalServerError, errors.New("internal error"))
 		}
 	}()
-	if err := s.handler(c)(c); err != nil {
-		fail(c, err)
-	}
-}
-
-// A handler has replied unless it returns an error.
-type handler func(*fasthttp.RequestCtx) error
-
-func (s *Server) handler(c *fasthttp.RequestCtx) handler {
-	var get, post handler
-	// An id may hold anything, which tidying the path would change.
-	path := view(c.URI().PathOriginal())
-	switch id, hasID := strings.CutPrefix(path, "/v1/decisions/"); {
-	case path == "/v1/score":
-		post = s.score
-	case path == "/v1/decisions":
-		get, post = s.list, s.decide
-	case hasID:
-		get = func(c *fasthttp.RequestCtx) error { return s.get(c, id) }
-	case path == "/v1/labels":
-		post = s.label
-	case path == "/healthz":
-		get = func(c *fasthttp.RequestCtx) error { return probe(c, nil) }
-	case path == "/readyz":
-		get = func(c *fasthttp.RequestCtx) error { return probe(c, s.service.Ready()) }
-	default:
-		return refusal(http.StatusNotFound, "no such path; use /v1/score, /v1/decisions or /v1/labels")
-	}
-	var allowed string
-	switch {
-	case post != nil && c.IsPost():
-		return post
-	case get != nil && (c.IsGet() || c.IsHead()):
-		return get
-	case get == nil:
-		allowed = http.MethodPost
-	case post == nil:
-		allowed = http.MethodGet
-	default:
-		allowed = "GET, POST"
-	}
-	c.Response.Header.Set("Allow", allowed)
-	return refusal(http.StatusMethodNotAllowed, "use "+allowed)
-}
-
-func refusal(status int, message string) handler {
-	return func(c *fasthttp.RequestCtx) error {
-		refuse(c, status, errors.New(message))
-		return nil
+	if r, p := s.match(c); r != nil {
+		if err := r.handle(c, p); err != nil {
+			fail(c, err)
+		}
 	}
 }
 
@@ -147,10 +103,11 @@ func probe(c *fasthttp.RequestCtx, problem error) error {
 	return nil
 }
 
-func (s *Server) score(c *fasthttp.RequestCtx) error {
-	r := newScoreRequest()
+func (s *Server) score(c *fasthttp.RequestCtx, _ params) error {
+	judge, r := s.service.Hold(), newScoreRequest()
+	defer judge.Release()
 	defer r.release()
-	err := r.decode(s.service.Service, c.PostBody())
+	err := r.decode(judge.Service, c.PostBody())
 	if err == nil {
 		// Not c: it is done once shutdown begins, and requests in flight must finish.
 		err = r.batch.Score(context.Background())

@@ -86,9 +86,29 @@ func (m *fields) outcome() *fraud.Outcome {
 			o.Degraded = append(o.Degraded, m.string())
 		case 7:
 			o.Missing = append(o.Missing, m.string())
+		case 8:
+			o.Challenger = m.string()
+		case 9:
+			o.Shadows = append(o.Shadows, m.shadow())
 		}
 	}
 	return o
+}
+
+func (m *fields) shadow() (s fraud.Shadow) {
+	for end := m.enter(); m.next(end); {
+		switch m.number {
+		case 1:
+			s.Name = m.string()
+		case 2:
+			s.Decision = fraud.Decision(m.string())
+		case 3:
+			s.Score = m.float()
+		case 4:
+			s.Rule = m.string()
+		}
+	}
+	return s
 }
 
 func (m *fields) reason() (why fraud.Reason) {

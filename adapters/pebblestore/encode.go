@@ -38,12 +38,15 @@ func (e *encoder) record(r *fraud.Record) ([]byte, error) {
 		m.Outcome = &e.outcomeMessage
 		*m.Outcome = storev1.Outcome{
 			Decision: string(o.Decision), Rule: o.Rule, Probabilities: o.Probabilities,
-			Stage: o.Stage, Degraded: o.Degraded, Missing: o.Missing,
+			Stage: o.Stage, Degraded: o.Degraded, Missing: o.Missing, Challenger: o.Challenger,
 		}
 		for _, why := range o.Reasons {
 			m.Outcome.Reasons = append(m.Outcome.Reasons, &storev1.Reason{
 				Input: why.Input, Rule: why.Rule, Branch: why.Branch, Number: why.Number, Text: why.Text, Effect: why.Effect,
 			})
+		}
+		for _, s := range o.Shadows {
+			m.Outcome.Shadows = append(m.Outcome.Shadows, &storev1.Shadow{Name: s.Name, Decision: string(s.Decision), Score: s.Score, Rule: s.Rule})
 		}
 	}
 	return e.marshal(m)

@@ -137,6 +137,9 @@ func checkFormat(files vfs.FS, name string) (exists bool, _ error) {
 	return true, nil
 }
 
+// String returns the folder.
+func (s *Store) String() string { return s.dir }
+
 // Ready fails while the disk is nearly full or stuck, and for good once the store has failed.
 func (s *Store) Ready() error {
 	if err := s.usable(); err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -48,12 +47,9 @@ func (a *app) check(problems config.Problems) error {
 	if err := dataset.CheckTimeFormat(a.Data.TimeFormat); err != nil {
 		problems = append(problems, a.DataProblem(err, "time_format"))
 	}
-	service, err := a.service(a.Scorers)
-	if err == nil {
-		if a.Scorer(a.Policy.Scorer) != nil {
-			_, err = a.servingJudge(service)
-		}
-		err = cmp.Or(err, service.Close())
+	judge, err := a.startJudge()
+	if judge != nil {
+		err = judge.Close()
 	}
 	if found, ok := errors.AsType[config.Problems](err); ok {
 		problems = append(problems, found...)
@@ -79,6 +75,12 @@ func (a *app) check(problems config.Problems) error {
 	}
 	for _, rule := range a.Rules {
 		fmt.Fprintf(a.cmd.OutOrStdout(), "rule %q: ok\n", rule.Name)
+	}
+	for _, shadow := range a.Shadows {
+		fmt.Fprintf(a.cmd.OutOrStdout(), "shadow %q: ok\n", shadow.Name)
+	}
+	for _, challenger := range a.Challengers {
+		fmt.Fprintf(a.cmd.OutOrStdout(), "challenger %q: ok\n", challenger.Name)
 	}
 	for _, block := range a.Augmenters {
 		fmt.Fprintf(a.cmd.OutOrStdout(), "augmenter %q: ok\n", block.Name)

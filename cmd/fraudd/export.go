@@ -31,7 +31,7 @@ func newExport() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		store, err := a.openStore(true)
+		store, err := a.openStore(toRead)
 		if errors.Is(err, pebblestore.ErrInUse) {
 			dir, _ := a.stateDir()
 			return control.Export(cmd.Context(), dir, cmd.OutOrStdout(), chosen)

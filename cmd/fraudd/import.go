@@ -35,7 +35,7 @@ func (a *app) importLog(path string) (err error) {
 	if err := a.recognise(file); err != nil {
 		return err
 	}
-	store, err := a.openStore(false)
+	store, err := a.openStore(toImport)
 	if err != nil {
 		return err
 	}

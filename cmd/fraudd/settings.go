@@ -77,11 +77,8 @@ func (s *settings) withScorer() *settings {
 
 // load may return a config beside an error, as [config.Load] does.
 func (s *settings) load() (*config.Config, error) {
-	sources := s.Sources
+	sources := withBuiltins(s.Sources)
 	sources.Environ = slices.DeleteFunc(os.Environ(), func(pair string) bool { return s.onlyData && strings.HasPrefix(pair, "FRAUDD_POLICY_") })
-	sources.Builtins, sources.DefaultScorers = slices.Sorted(maps.Keys(builtins)), defaultScorers
-	sources.DefaultSettings = defaultSettings
-	sources.BuiltinAugmenters = slices.Sorted(maps.Keys(builtinAugmenters))
 	s.flags.Visit(func(flag *pflag.Flag) {
 		key, isSetting := s.keys[flag.Name]
 		if !isSetting || s.onlyData && strings.HasPrefix(key, "policy.") {
@@ -96,13 +93,29 @@ func (s *settings) load() (*config.Config, error) {
 	return config.Load(sources)
 }
 
+func withBuiltins(sources config.Sources) config.Sources {
+	sources.Builtins, sources.BuiltinAugmenters = slices.Sorted(maps.Keys(builtins)), slices.Sorted(maps.Keys(builtinAugmenters))
+	sources.DefaultScorers, sources.DefaultSettings = defaultScorers, defaultSettings
+	return sources
+}
+
 // app is what every command that has a config works with.
 type app struct {
 	*config.Config
 	cmd *cobra.Command
 	log hclog.Logger
 
+	// cardKey and monitor are nil unless it is a daemon's, and rival is "" unless it is a rival's.
+	cardKey []byte
+	monitor *monitor
+	rival   string
+
 	warnOfStarter sync.Once
+}
+
+// with returns the same command's app for another config.
+func (a *app) with(cfg *config.Config) *app {
+	return &app{Config: cfg, cmd: a.cmd, log: a.log, cardKey: a.cardKey, monitor: a.monitor}
 }
 
 func (s *settings) app(cmd *cobra.Command) (*app, error) {

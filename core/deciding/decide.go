@@ -1,6 +1,7 @@
 package deciding
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/scoring"
 )
 
 const (
@@ -20,22 +22,46 @@ const (
 	patience = 2 * time.Millisecond
 )
 
-var errClosed = unavailable(errors.New("the daemon is stopping"))
+var (
+	errClosed = unavailable(errors.New("the daemon is stopping"))
+	errLost   = unavailable(errors.New("it has lost the payment"))
+)
 
 type request struct {
 	record  *fraud.Record
 	explain bool
-	// imported says that the payment is in the history already.
-	imported bool
-	// unfit refuses the payment, unless it was decided before, by another scorer.
-	unfit error
-	done  chan error
+	// refusal is the answer, unless the payment was decided before.
+	refusal error
+	done    chan error
+}
+
+// A lot is the requests that one judge decides together. It holds the judge in force.
+type lot struct {
+	inForce, decider *Judge
+	explain          bool
+	requests         []*request
+	records          []*fraud.Record
+	features         *feature.Batch
+	horizon          time.Time
+	// scored is nil if they could not be.
+	scored *scoring.Batch
+	// kept holds, by row, the id of each payment whose stored decision is the lot's, and else "".
+	kept []string
+}
+
+func (l *lot) release() {
+	if l.scored != nil {
+		l.scored.Release()
+	}
+	l.inForce.frames.Put(l.features)
+	l.inForce.Release()
 }
 
 // Decide returns the record of a payment once it is durable. A payment that was decided before
 // gets that record again. Decide keeps the payment's maps.
 func (s *Service) Decide(p *Payment) (*fraud.Record, error) {
-	record, err := p.record(s.Zone)
+	judge := s.judge.Load()
+	record, err := p.record(zoneOf(judge.Features))
 	if err == nil {
 		err = admit(&record.Transaction, s.Mask, time.Now())
 	}
@@ -44,29 +70,44 @@ func (s *Service) Decide(p *Payment) (*fraud.Record, error) {
 	}
 	s.ids.lock(record.ID)
 	defer s.ids.unlock(record.ID)
-	r := &request{record: record, explain: p.Explain, unfit: s.check(&record.Transaction), done: make(chan error, 1)}
-	if !s.enqueue(r) {
-		return nil, errClosed
-	}
+	r := &request{record: record, explain: p.Explain, refusal: judge.deciderOf(record.Account).check(&record.Transaction), done: make(chan error, 1)}
+	s.enqueue(r)
 	if err := <-r.done; err != nil {
+		if errors.Is(err, ErrUnavailable) {
+			s.Watcher.Unstored()
+		}
 		return nil, err
 	}
 	return r.record, nil
 }
 
-// enqueue reports whether the request will be answered.
-func (s *Service) enqueue(r *request) bool {
+func (s *Service) enqueue(r *request) {
 	s.intake.RLock()
 	defer s.intake.RUnlock()
-	if !s.closed {
+	if s.closed {
+		r.done <- errClosed
+	} else {
 		s.queue <- r
 	}
-	return !s.closed
+}
+
+func answer(requests []*request, err error) {
+	for _, r := range requests {
+		r.done <- err
+	}
+}
+
+func recordsOf(requests []*request) []*fraud.Record {
+	records := make([]*fraud.Record, len(requests))
+	for i, r := range requests {
+		records[i] = r.record
+	}
+	return records
 }
 
 // collect makes batches of the requests, until the queue is closed.
 func (s *Service) collect() {
-	timer := time.NewTimer(patience)
+	ctx, timer := context.Background(), time.NewTimer(patience)
 	for first := range s.queue {
 		// Were all that wait to go together, they would come back together too, and the cores would take turns.
 		waiting := 1 + len(s.queue)
@@ -74,8 +115,18 @@ func (s *Service) collect() {
 		for len(batch) < cap(batch) {
 			batch = append(batch, <-s.queue)
 		}
+		lots, others := s.enter(ctx, batch)
+		if len(others) > 0 {
+			s.settling.Go(func() { s.repeat(ctx, others) })
+		}
+		if len(lots) == 0 {
+			continue
+		}
 		scored := make(chan struct{})
-		s.running.Go(func() { s.settle(batch, sync.OnceFunc(func() { close(scored) })) })
+		tell := sync.OnceFunc(func() { close(scored) })
+		for _, l := range lots {
+			s.settling.Go(func() { s.settle(ctx, l, tell) })
+		}
 		timer.Reset(patience)
 		select {
 		case <-scored:
@@ -84,102 +135,152 @@ func (s *Service) collect() {
 	}
 }
 
-// settle answers a batch. It calls scored once it has only the disk left to wait for.
-func (s *Service) settle(batch []*request, scored func()) {
-	defer scored()
-	ctx := context.Background()
-	batch, err := s.answerRepeats(ctx, batch)
-	if err == nil && len(batch) > 0 {
-		err = s.change(ctx, func() error {
-			records, err := s.decideAll(ctx, batch)
-			if scored(); err != nil {
-				return err
-			}
-			return s.store.Save(ctx, records)
-		})
-	}
-	for _, r := range batch {
-		r.done <- unavailable(err)
-	}
-}
-
-// answerRepeats returns the requests that are left to decide.
-func (s *Service) answerRepeats(ctx context.Context, batch []*request) ([]*request, error) {
-	ids := make([]string, len(batch))
-	for i, r := range batch {
-		ids[i] = r.record.ID
-	}
-	found, err := s.store.Find(ctx, ids)
-	if err != nil {
-		return batch, err
-	}
-	left := batch[:0]
-	for i, r := range batch {
-		if stored := found[i]; stored != nil {
-			err := conflict(stored, r.record)
-			if r.record, r.imported = stored, true; err != nil || stored.Outcome != nil {
-				r.done <- err
-				continue
-			}
+// enter adds the new payments of a batch to the history. Each is claimed before the journal is
+// read, so of two that race through different daemons, at least one sees the other.
+func (s *Service) enter(ctx context.Context, batch []*request) (lots []*lot, others []*request) {
+	unready := unavailable(s.awaitStore())
+	batch = slices.DeleteFunc(batch, func(r *request) bool {
+		if r.refusal = cmp.Or(r.refusal, unready); r.refusal != nil {
+			others = append(others, r)
 		}
-		if r.unfit != nil {
-			r.done <- r.unfit
-			continue
-		}
-		left = append(left, r)
+		return r.refusal != nil
+	})
+	if len(batch) == 0 {
+		return nil, others
 	}
-	return left, nil
-}
 
-// decideAll gives the requests' records their outcomes. Nearly always they are all of one kind.
-func (s *Service) decideAll(ctx context.Context, batch []*request) (all []*fraud.Record, err error) {
-	for rest := slices.Clone(batch); len(rest) > 0 && err == nil; {
-		kind, from := rest[0], len(all)
-		rest = slices.DeleteFunc(rest, func(r *request) bool {
-			alike := r.explain == kind.explain && r.imported == kind.imported
-			if alike {
-				all = append(all, r.record)
-			}
-			return alike
-		})
-		b := s.frames.Get().(*feature.Batch)
-		horizon := s.featurise(b, all[from:], kind.imported)
-		err = s.decide(ctx, all[from:], &b.Frame, horizon, kind.explain)
-		s.frames.Put(b)
-	}
-	return all, err
-}
-
-// featurise returns the engine's horizon.
-func (s *Service) featurise(b *feature.Batch, records []*fraud.Record, imported bool) time.Time {
-	b.Reset()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if imported {
-		for _, r := range records {
-			s.addTo(b, r, nil)
-		}
-		s.engine.Peek(b)
-		return s.engine.Horizon()
+	now, seat := time.Now(), s.journal.Seat()
+	for _, r := range batch {
+		s.history.receive(r.record, now, seat)
 	}
-	now := time.Now().UTC()
-	for _, r := range records {
-		if s.received = s.received.Add(1); s.received.Before(now) {
-			s.received = now
-		}
-		if r.Received = s.received; r.Stamped {
-			r.Time = s.received.Truncate(time.Microsecond)
-		}
-		s.addTo(b, r, nil)
+	saved, err := s.journal.Claim(ctx, recordsOf(batch))
+	if err != nil {
+		answer(batch, unavailable(err))
+		return nil, others
 	}
-	s.engine.Pay(b)
-	s.changed = true
-	return s.engine.Horizon()
+	claimed := batch[:0]
+	for i, r := range batch {
+		if saved[i] {
+			claimed = append(claimed, r)
+		} else {
+			others = append(others, r)
+		}
+	}
+	return s.featurise(ctx, claimed, false), others
 }
 
-func (s *Service) addTo(b *feature.Batch, r *fraud.Record, labels []fraud.Label) {
-	kept := r.Time
-	r.Time = kept.In(s.Zone)
-	b.Add(&r.Transaction, labels)
-	r.Time = kept
+// repeat answers requests from the store. A payment that is there without a decision was
+// imported, or claimed by a daemon that may never finish, and is decided now.
+func (s *Service) repeat(ctx context.Context, requests []*request) {
+	found, err := s.store.Find(ctx, idsOf(recordsOf(requests)))
+	if err != nil {
+		answer(requests, unavailable(err))
+		return
+	}
+	var undecided []*request
+	for i, r := range requests {
+		stored := found[i]
+		if stored == nil {
+			r.done <- cmp.Or(r.refusal, errLost)
+			continue
+		}
+		err := conflict(stored, r.record)
+		if r.record = stored; err != nil || stored.Outcome != nil {
+			r.done <- err
+		} else if r.refusal != nil {
+			r.done <- r.refusal
+		} else {
+			undecided = append(undecided, r)
+		}
+	}
+	if len(undecided) == 0 {
+		return
+	}
+	s.mu.Lock()
+	lots := s.featurise(ctx, undecided, true)
+	s.mu.Unlock()
+	for _, l := range lots {
+		s.settling.Go(func() { s.settle(ctx, l, func() {}) })
+	}
+}
+
+// featurise brings the history, whose lock the caller holds, up to date, and makes lots of some
+// requests, nearly always one. known says that the history has their payments already.
+func (s *Service) featurise(ctx context.Context, requests []*request, known bool) (lots []*lot) {
+	if len(requests) == 0 {
+		return nil
+	}
+	var own []*fraud.Record
+	if !known {
+		own = recordsOf(requests)
+	}
+	if err := s.noteGap(s.history.catchUp(ctx, own)); err != nil {
+		s.journal.abandon(own)
+		answer(requests, unavailable(err))
+		return nil
+	}
+	judge := s.judge.Load()
+	for _, r := range requests {
+		decider := judge.deciderOf(r.record.Account)
+		i := slices.IndexFunc(lots, func(l *lot) bool { return l.decider == decider && l.explain == r.explain })
+		if i < 0 {
+			i, lots = len(lots), append(lots, &lot{inForce: s.Hold(), decider: decider, explain: r.explain, requests: make([]*request, 0, len(requests))})
+		}
+		lots[i].requests = append(lots[i].requests, r)
+	}
+	for _, l := range lots {
+		l.records, l.features = recordsOf(l.requests), judge.frames.Get().(*feature.Batch)
+		s.history.featurise(l.features, l.records, known)
+		l.horizon = s.history.engine.Horizon()
+	}
+	return lots
+}
+
+// settle answers a lot. It calls scored once it has only the store left to wait for.
+func (s *Service) settle(ctx context.Context, l *lot, scored func()) {
+	changes := make([]fraud.Change, len(l.records))
+	for i, r := range l.records {
+		changes[i] = fraud.Change{Record: r, Since: r.Revision()}
+	}
+	l.scored = l.decider.decide(ctx, l.records, &l.features.Frame, l.horizon, l.explain)
+	scored()
+
+	saved, err := s.journal.Amend(ctx, changes)
+	if err != nil {
+		answer(l.requests, unavailable(err))
+		l.release()
+		return
+	}
+	l.kept = idsOf(l.records)
+	for i, r := range l.requests {
+		if !saved[i] {
+			saved[i], err = s.contest(ctx, r)
+		}
+		if saved[i] {
+			s.Watcher.Decided(r.record)
+		} else {
+			l.kept[i] = ""
+		}
+		r.done <- err
+		err = nil
+	}
+	s.passToShadows(l)
+}
+
+// contest stores the decision of a request whose record another daemon has changed meanwhile. If
+// that has decided it, the request gets that record.
+func (s *Service) contest(ctx context.Context, r *request) (won bool, err error) {
+	own := r.record
+	err = s.amend(ctx, []string{own.ID}, func(_ int, stored *fraud.Record) error {
+		if stored == nil || stored.Position() != own.Position() {
+			return errLost
+		}
+		if r.record, won = stored, stored.Outcome == nil; won {
+			stored.Outcome = own.Outcome
+		}
+		return nil
+	})
+	return won && err == nil, err
 }

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fraudd/fraudd/core/feature"
@@ -17,37 +18,74 @@ import (
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
-// Judge is one configuration's way from a payment's history to its decision. It has no state,
-// and is safe for concurrent use.
+// Judge is one configuration's way from a payment's history to its decision. It is safe for
+// concurrent use.
 type Judge struct {
 	*scoring.Service
 	Features *feature.Set
 	Rules    *scoring.Rulebook
 
-	edition *fraud.Edition
-	lacking func(*fraud.Transaction) []string
+	brief
+	// name is "" unless it is a rival.
+	name        string
+	edition     *fraud.Edition
+	lacking     func(*fraud.Transaction) []string
+	shadowRules []shadowRule
+
+	// The rest is not a rival's.
+	rivals, shadows []*Judge
+	challenger      *Judge
+	share           float64
+	// frames holds batches of features.
+	frames sync.Pool
+	// users is held for reading by whoever needs the scorers.
+	users sync.RWMutex
+	// inOffice ends when its shadows are no longer waited for.
+	inOffice context.Context
+	dismiss  context.CancelFunc
+}
+
+// A brief is what a judge has in common with its rivals.
+type brief struct {
+	rules   []policy.Rule
+	library feature.Library
+	card    []feature.Definition
 }
 
 // NewJudge compiles the features that the scorers and rules need, and all of the library's own.
 // card holds the definitions of [feature.Card]. Its error joins every mistake that it finds.
-func NewJudge(service *scoring.Service, rules []policy.Rule, library feature.Library, card []feature.Definition) (*Judge, error) {
-	declared, scorer, parts := library.Definitions, service.Policy(), partsFor(service, rules)
-	var errs []error
-	for _, part := range parts {
-		for _, d := range definitionsOf(part, card) {
-			i := slices.IndexFunc(library.Definitions, func(other feature.Definition) bool { return other.Name == d.Name })
+func NewJudge(service *scoring.Service, rules []policy.Rule, library feature.Library, card []feature.Definition) (_ *Judge, err error) {
+	j := &Judge{Service: service, brief: brief{rules, library, card}}
+	if library.Definitions, err = definitionsFor(service, j.brief); err != nil {
+		return nil, err
+	}
+	j.Features = feature.NewSet(library)
+	j.frames.New = func() any { return j.Features.NewBatch() }
+	j.inOffice, j.dismiss = context.WithCancel(context.Background())
+	return j, j.compile()
+}
+
+// definitionsFor returns the library's, then those that the scorers learned from, and the card's.
+func definitionsFor(service *scoring.Service, b brief) ([]feature.Definition, error) {
+	all := slices.Clone(b.library.Definitions)
+	for _, part := range partsFor(service, b.rules) {
+		for _, d := range definitionsOf(part, b.card) {
+			i := slices.IndexFunc(all, func(other feature.Definition) bool { return other.Name == d.Name })
 			if i < 0 {
-				library.Definitions = append(slices.Clip(library.Definitions), d)
-			} else if !library.Definitions[i].Means(d) {
+				all = append(all, d)
+			} else if !all[i].Means(d) {
 				err := fmt.Errorf("scorer %q learned from another feature of that name; rename this one, or run fraudd train again", part.Name)
 				return nil, &feature.DefinitionError{Feature: d.Name, Err: err}
 			}
 		}
 	}
-	library.Definitions = slices.Concat(library.Definitions, card)
+	return append(all, b.card...), nil
+}
 
-	j := &Judge{Service: service, Features: feature.NewSet(library), edition: &fraud.Edition{Models: make(map[string]string)}}
-	for _, part := range parts {
+func (j *Judge) compile() (err error) {
+	var errs []error
+	j.edition = &fraud.Edition{Models: make(map[string]string)}
+	for _, part := range partsFor(j.Service, j.rules) {
 		for _, input := range part.Inputs() {
 			errs = append(errs, j.Features.Input(input))
 		}
@@ -55,12 +93,12 @@ func NewJudge(service *scoring.Service, rules []policy.Rule, library feature.Lib
 			j.edition.Models[part.Name] = part.Digest
 		}
 	}
-	for _, d := range declared {
+	for _, d := range j.library.Definitions {
 		_, err := j.Features.Feature(d.Name)
 		errs = append(errs, err)
 	}
-	var err error
-	j.Rules, err = service.Compile(rules, j.Features)
+	j.Rules, err = j.Compile(j.rules, j.Features)
+	errs = append(errs, err, j.compileShadowRules())
 
 	for _, f := range j.Features.Shown() {
 		if f.Kind == formula.Text {
@@ -70,11 +108,11 @@ func NewJudge(service *scoring.Service, rules []policy.Rule, library feature.Lib
 		}
 	}
 	var always []string
-	if scorer.Origin != nil && scorer.Origin.Log != nil {
-		always = scorer.Origin.Log.Always
+	if origin := j.Policy().Origin; origin != nil && origin.Log != nil {
+		always = origin.Log.Always
 	}
 	j.lacking = feature.Lacking(always)
-	return j, errors.Join(append(errs, err)...)
+	return errors.Join(errs...)
 }
 
 // partsFor returns the scorers that have a part in a decision.
@@ -109,26 +147,24 @@ func (j *Judge) Score(ctx context.Context, frame *formula.Frame, explain bool) (
 }
 
 // decide gives each record its outcome, from its row of the frame. Those from before the horizon
-// are said to lack history.
-func (j *Judge) decide(ctx context.Context, records []*fraud.Record, frame *formula.Frame, horizon time.Time, explain bool) error {
+// are said to lack history. It returns their batch, or nil if the scorer could not take them.
+func (j *Judge) decide(ctx context.Context, records []*fraud.Record, frame *formula.Frame, horizon time.Time, explain bool) *scoring.Batch {
 	batch, err := j.Score(ctx, frame, explain)
-	if err != nil {
-		return err
-	}
-	defer batch.Release()
 	for i, record := range records {
-		r := batch.Result(i)
-		record.Outcome = &fraud.Outcome{
-			Decision: r.Decision, Rule: r.Rule, Probabilities: slices.Clone(r.Probabilities), Stage: r.Stage, Reasons: r.Reasons, Degraded: r.Degraded,
-			// A feature that is worked out is missing only for want of some field.
-			Missing:  append(j.lacking(&record.Transaction), slices.DeleteFunc(batch.Missing(i), j.Features.Defines)...),
-			Evidence: j.evidence(frame, i),
+		o := &fraud.Outcome{Decision: j.OnFailure, Missing: j.lacking(&record.Transaction), Evidence: j.evidence(frame, i), Challenger: j.name}
+		if record.Outcome = o; err != nil {
+			o.Degraded, batch = []string{j.Default}, nil
+			continue
 		}
+		r := batch.Result(i)
+		o.Decision, o.Rule, o.Probabilities, o.Stage, o.Reasons, o.Degraded = r.Decision, r.Rule, slices.Clone(r.Probabilities), r.Stage, r.Reasons, r.Degraded
+		// A feature that is worked out is missing only for want of some field.
+		o.Missing = append(o.Missing, slices.DeleteFunc(batch.Missing(i), j.Features.Defines)...)
 		if record.Time.Before(horizon) && j.Features.Reach() > 0 {
-			record.Outcome.Missing = append(record.Outcome.Missing, "history")
+			o.Missing = append(o.Missing, "history")
 		}
 	}
-	return nil
+	return batch
 }
 
 func (j *Judge) evidence(frame *formula.Frame, row int) *fraud.Evidence {

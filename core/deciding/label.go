@@ -22,8 +22,8 @@ const (
 // Labelling is a label as a caller states it. Time is "" for now.
 type Labelling struct{ ID, Label, Time string }
 
-// Label keeps all of the labels durably, or none. Each replaces what its payment had, from its
-// own time on.
+// Label keeps labels durably, or none of them if one is at fault. Each replaces what its payment
+// had, from its own time on.
 func (s *Service) Label(ctx context.Context, given []Labelling) error {
 	if len(given) > MaxLabels {
 		return fmt.Errorf("%w: send at most %d labels at a time", scoring.ErrTooLarge, MaxLabels)
@@ -34,60 +34,42 @@ func (s *Service) Label(ctx context.Context, given []Labelling) error {
 		}
 		return err
 	}
-	ids, labels := make([]string, len(given)), make([]fraud.Label, len(given))
-	byID := make(map[string][]fraud.Label, len(given))
+	var ids []string
+	// Each payment has its labels, and where they were given.
+	labels, places := make(map[string][]fraud.Label, len(given)), make(map[string][]int, len(given))
 	for i, l := range given {
-		var err error
-		if ids[i], labels[i], err = l.read(s.Zone); err != nil {
+		id, label, err := l.read(s.zone())
+		if err != nil {
 			return place(i, err)
 		}
-		if own := byID[ids[i]]; own == nil || own[len(own)-1] != labels[i] {
-			byID[ids[i]] = append(own, labels[i])
+		own := labels[id]
+		if own == nil {
+			ids = append(ids, id)
+		}
+		if own == nil || own[len(own)-1] != label {
+			labels[id], places[id] = append(own, label), append(places[id], i)
 		}
 	}
 	s.ids.lock(ids...)
 	defer s.ids.unlock(ids...)
-	found, err := s.store.Find(ctx, ids)
-	if err != nil {
-		return unavailable(err)
-	}
-
-	var changed []*fraud.Record
-	old, now := s.Features.NewBatch(), time.Now().UTC().Truncate(time.Microsecond)
-	pending := make(map[string]*fraud.Record)
-	for i, id := range ids {
-		r := cmp.Or(pending[id], found[i])
-		switch {
-		case r == nil:
-			return place(i, fmt.Errorf("%w %q", ErrNotFound, id))
-		case repeats(r, labels[i:i+1], now), pending[id] == nil && repeats(r, byID[id], now), corrected(r, labels[i]):
-			continue
-		case len(r.Labels) == mostCorrections:
-			return place(i, fmt.Errorf("the payment has been labelled %d times, which is the most", mostCorrections))
-		case pending[id] == nil:
-			pending[id], changed = r, append(changed, r)
-			s.addTo(old, r, r.Labels)
+	return s.amend(ctx, ids, func(i int, r *fraud.Record) error {
+		id, now := ids[i], time.Now().UTC().Truncate(time.Microsecond)
+		if r == nil {
+			return place(places[id][0], fmt.Errorf("%w %q", ErrNotFound, id))
+		} else if repeats(r, labels[id], now) {
+			return nil
 		}
-		r.Labels = append(r.Labels, fraud.Label{Class: labels[i].Class, Time: cmp.Or(labels[i].Time, now)})
-	}
-	if changed == nil {
+		for k, label := range labels[id] {
+			if repeats(r, labels[id][k:k+1], now) || corrected(r, label) {
+				continue
+			} else if len(r.Labels) == mostCorrections {
+				return place(places[id][k], fmt.Errorf("the payment has been labelled %d times, which is the most", mostCorrections))
+			}
+			label.Time = cmp.Or(label.Time, now)
+			r.Labels = append(r.Labels, label)
+		}
 		return nil
-	}
-	fresh := s.Features.NewBatch()
-	for _, r := range changed {
-		if s.addTo(fresh, r, r.Labels); r.Outcome != nil {
-			r.Outcome.Evidence = nil // which need not be written again
-		}
-	}
-	return unavailable(s.change(ctx, func() error {
-		if err := s.store.Save(context.WithoutCancel(ctx), changed); err != nil {
-			return err
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		s.engine.Relabel(old, fresh)
-		return nil
-	}))
+	})
 }
 
 // read returns a label whose time is zero if none was given.

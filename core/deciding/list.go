@@ -90,8 +90,8 @@ func (s *Service) scope(q Query) (scope ports.Scope, err error) {
 		scope.After = &fraud.Position{Time: int64(at), Received: int64(received)}
 	}
 	var errFrom, errUntil error
-	scope.From, errFrom = parseTime("from", q.From, s.Zone)
-	scope.Until, errUntil = parseTime("until", q.Until, s.Zone)
+	scope.From, errFrom = parseTime("from", q.From, s.zone())
+	scope.Until, errUntil = parseTime("until", q.Until, s.zone())
 	scope.Account, scope.NewestFirst = s.Mask.Of(q.Account), true
 	return scope, cmp.Or(append(errs, errFrom, errUntil)...)
 }

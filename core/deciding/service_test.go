@@ -78,7 +78,7 @@ func openDesk(t *testing.T, store ports.Store, retention time.Duration) *desk {
 	}}, nil)
 	noError(t, err)
 	service, err := deciding.Open(t.Context(), judge, store, deciding.Options{
-		Mask: testMask(), Zone: time.UTC, Retention: retention, Warn: func(err error) { t.Log(err) },
+		Mask: testMask(), Retention: retention, Warn: func(err error) { t.Log(err) },
 	})
 	noError(t, err)
 	d := &desk{Service: service, t: t, store: store, scorer: scorer, close: sync.OnceValue(service.Close)}
@@ -172,8 +172,10 @@ func TestRetentionDeletesOnlyOldPayments(t *testing.T) {
 	if left := storedIn(t, d.store); len(left) != 1 || left[0].ID != "young" {
 		t.Errorf("%d payments are left", len(left))
 	}
-	noError(t, errors.Join(d.CheckRetention(0), d.CheckRetention(3*month)))
-	wantMistake(t, d.CheckRetention(month/2), "keep payments at least that long")
+	judge := d.Hold()
+	defer judge.Release()
+	noError(t, errors.Join(judge.CheckRetention(0), judge.CheckRetention(3*month)))
+	wantMistake(t, judge.CheckRetention(month/2), "keep payments at least that long")
 }
 
 func TestCloseFinishesOrRefusesEachDecision(t *testing.T) {

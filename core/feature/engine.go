@@ -45,6 +45,21 @@ func newEngine(set *Set, longFrom int) *Engine {
 	return e
 }
 
+// Adopt has the engine serve another set from now on, if that has the same windows.
+func (e *Engine) Adopt(set *Set) (same bool) {
+	if !slices.Equal(e.set.planned, set.planned) {
+		return false
+	}
+	for i, g := range e.groups {
+		g.groupPlan = set.groups[i]
+	}
+	for i, a := range e.ages {
+		a.agePlan = set.ages[i]
+	}
+	e.set = set
+	return true
+}
+
 // Pay adds the payments of a batch to the history, and gives them their features. Each is
 // finite or missing.
 func (e *Engine) Pay(b *Batch) {
@@ -59,7 +74,8 @@ func (e *Engine) Recall(b *Batch) {
 	e.fold(b, recalling)
 }
 
-// Peek gives payments their features, from those with earlier times, and changes no window.
+// Peek gives payments the features that they would have had, whether or not they are in the
+// history, and changes no window. Of those with its very time, one may see some that came later.
 func (e *Engine) Peek(b *Batch) {
 	b.prepare()
 	e.fold(b, peeking)

@@ -126,8 +126,8 @@ func TestLatePaymentsCorrectionsAndPeeks(t *testing.T) {
 
 			p = pick(r, batch...)
 			peek := batchOf(set, p)
-			if engine.Peek(peek); r.IntN(every) < 10 {
-				agree(t, windows, set.LabelDelay, set.Table(&peek.Frame), 0, history[:upTo(p.Time.Add(-time.Microsecond))], p)
+			if engine.Peek(peek); r.IntN(every) < 10 && history[upTo(p.Time)-1] == p {
+				agree(t, windows, set.LabelDelay, set.Table(&peek.Frame), 0, history[:upTo(p.Time)-1], p)
 			}
 		}
 	}

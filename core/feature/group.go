@@ -98,10 +98,19 @@ func (g *group) readBeside(b *Batch, first row, index int, mode mode) {
 	k, t := b.keys[g.selector][index], b.times[index]
 	s := g.series(k)
 	end := g.place(s, t)
-	// Of the payments with its time, it sees none that came after it, nor itself if it is peeking.
-	for ; end > 0 && g.time(s.rows[end-1]) == t; end-- {
-		if other := int(s.rows[end-1] - first); mode != peeking && (other >= b.N || other < index) {
+	// Of the payments with its time, it sees none that came after it. One that peeks may be among
+	// them, and is then taken to be the last that looks like it.
+	for at := end; at > 0 && g.time(s.rows[at-1]) == t; at-- {
+		other := s.rows[at-1]
+		if mode == peeking && g.alike(other, first+row(index)) && b.joins(g.selector, index) {
+			end = at - 1
 			break
+		}
+		if i := int(other - first); mode != peeking {
+			if i >= b.N || i < index {
+				break
+			}
+			end--
 		}
 	}
 	b.readouts[g.index].add(g.take(g.viewOf(k, s, end), end, []row{first + row(index)}), first, g.readings)

@@ -63,6 +63,10 @@ func (h *history) point(r row) (p point) {
 	return p
 }
 
+func (h *history) alike(a, b row) bool {
+	return slices.Equal(h.at(a, 0)[:h.width], h.at(b, 0)[:h.width])
+}
+
 // times and numbers gather those of some rows. Their loads overlap, as no branch waits for them.
 func (h *history) times(room []micros, rows []row) []micros {
 	times := slices.Grow(room[:0], len(rows))[:len(rows)]

@@ -32,12 +32,23 @@ type Library struct {
 // the [formula.Scope] of rules. Nothing more may be asked of it once it has an engine or a batch.
 type Set struct {
 	Library
-	// kinds has that of each column, and columns those that have a name or a formula.
+	*layout
+	// features holds the column of each definition that was compiled, defined those in order, and
+	// open the ones being compiled.
+	features map[string]formula.Column
+	defined  []Definition
+	open     []string
+
+	// inputs and shown are the features that were asked for.
+	inputs, shown []Named
+	unmade        []string
+}
+
+// layout is the columns of a frame, and how to fill them.
+type layout struct {
+	// kinds has that of each column, and columns those of fields, windows and their formulas.
 	kinds   []formula.Kind
 	columns map[string]formula.Column
-	// defined holds the definitions that were compiled, and open those being compiled.
-	defined []Definition
-	open    []string
 
 	// A batch fills its columns in this order.
 	loaded []field
@@ -46,11 +57,8 @@ type Set struct {
 	late []computed
 	// given holds, by folded name, the columns that a payment's own features go into.
 	given map[string][]int
-
-	// inputs and shown are the features that were asked for. kept adds the fields.
-	inputs, shown []Named
-	kept          []formula.Column
-	unmade        []string
+	// kept has the features and fields that were asked for.
+	kept []formula.Column
 }
 
 // Named is a feature and where its values are.
@@ -67,7 +75,16 @@ type computed struct {
 
 // NewSet returns a set with no features yet. Of definitions with one name, the first counts.
 func NewSet(library Library) *Set {
-	return &Set{Library: library, columns: make(map[string]formula.Column), given: make(map[string][]int)}
+	shared := &layout{columns: make(map[string]formula.Column), given: make(map[string][]int)}
+	return &Set{Library: library, layout: shared, features: make(map[string]formula.Column)}
+}
+
+// Sibling returns a set whose names have other definitions, but which shares this one's frames,
+// batches and engines, and the windows that both have.
+func (s *Set) Sibling(definitions []Definition, more func() []Definition) *Set {
+	sibling := &Set{Library: s.Library, layout: s.layout, features: make(map[string]formula.Column)}
+	sibling.Definitions, sibling.More = definitions, more
+	return sibling
 }
 
 // Input asks for what a scorer takes under a name. Unless a feature is so named, that is the
@@ -235,8 +252,7 @@ func (s *Set) acceptGiven(named string, column formula.Column) {
 
 // feature compiles a definition, unless that has been done.
 func (s *Set) feature(d Definition) (column formula.Column, err error) {
-	key := "feature " + d.Name
-	if column, ok := s.columns[key]; ok {
+	if column, ok := s.features[d.Name]; ok {
 		return column, nil
 	}
 	if i := slices.Index(s.open, d.Name); i >= 0 {
@@ -251,7 +267,7 @@ func (s *Set) feature(d Definition) (column formula.Column, err error) {
 		column, err = s.value(d)
 	}
 	if err == nil {
-		s.columns[key], s.defined = column, append(s.defined, d)
+		s.features[d.Name], s.defined = column, append(s.defined, d)
 		s.acceptGiven(d.Name, column)
 	}
 	return column, err

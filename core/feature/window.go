@@ -28,6 +28,8 @@ type windows struct {
 
 	groups []*groupPlan
 	ages   []agePlan
+	// planned says what the windows are. Plans that say the same can take over each other's state.
+	planned []string
 }
 
 // A selector gives each payment a key, and says whether it joins that key's history.
@@ -95,7 +97,22 @@ type window struct {
 	span micros
 }
 
+// window plans a definition, unless a sibling has.
 func (s *Set) window(d Definition) (formula.Column, error) {
+	meaning := fmt.Sprintf("%q %q %q %q %d", d.Aggregate, d.Of, d.By, d.Where, d.Window)
+	key := "window " + d.Name + meaning
+	if column, ok := s.columns[key]; ok {
+		return column, nil
+	}
+	column, err := s.plan(d)
+	if err == nil {
+		lists := s.Lists.Digest(append(slices.Clip(d.By), d.Of, d.Where)...)
+		s.columns[key], s.planned = column, append(s.planned, fmt.Sprint(meaning, lists, s.LabelDelay, s.Zone))
+	}
+	return column, err
+}
+
+func (s *Set) plan(d Definition) (formula.Column, error) {
 	a, err := checkWindow(d)
 	if err != nil {
 		return formula.Column{}, err

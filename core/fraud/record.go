@@ -54,6 +54,22 @@ type Outcome struct {
 	Degraded, Missing []string
 	// Evidence is nil for a decision that was imported, and wherever it was not asked for.
 	Evidence *Evidence
+	// Challenger names the one that decided, or is "" for the policy's own scorer.
+	Challenger string
+	// Shadows come a moment after the rest, all at once.
+	Shadows []Shadow
+}
+
+// Champion names the policy's own scorer, as a shadow of a challenger.
+const Champion = "champion"
+
+// Shadow is what a scorer or a rule that is on trial would have made of a payment.
+type Shadow struct {
+	Name     string
+	Decision Decision
+	// Score is missing if there is none, and Rule is as an [Outcome]'s.
+	Score float32
+	Rule  string
 }
 
 // Evidence is what a decision was made from.

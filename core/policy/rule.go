@@ -13,6 +13,8 @@ import (
 type Rule struct {
 	Name, When string
 	Decision   fraud.Decision
+	// Shadow says that the rule is only on trial, and settles nothing.
+	Shadow bool
 }
 
 // NameScorer reports whether any of the rules may name that scorer's score.

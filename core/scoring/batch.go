@@ -186,11 +186,7 @@ func (b *Batch) ScorePayments(ctx context.Context, table *fraud.Table, frame *fo
 	if err := b.score(ctx); err != nil {
 		b.scorer.lose(err, b.scores, b.routes)
 	}
-	if b.book = nil; len(book.rules) > 0 {
-		b.book = book
-		b.rule(ctx, func(c formula.Column) formula.Values { return frame.Columns[c.Index] },
-			func(other *Scorer) (fraud.Rows, error) { return other.Encode(table) })
-	}
+	b.RulePayments(ctx, table, frame, book)
 	return nil
 }
 

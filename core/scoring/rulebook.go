@@ -34,8 +34,8 @@ type fact struct {
 	scorer *Scorer
 }
 
-// Compile checks rules, which may name scores and whatever the outer scope knows. It returns
-// every [*policy.RuleError], beside a book of the other rules.
+// Compile checks the rules that are no shadows, which may name scores and whatever the outer scope
+// knows. It returns every [*policy.RuleError], beside a book of the other rules.
 func (s *Service) Compile(rules []policy.Rule, outer formula.Scope) (*Rulebook, error) {
 	return s.compile(rules, outer, func(*Scorer) bool { return true })
 }
@@ -44,6 +44,9 @@ func (s *Service) compile(rules []policy.Rule, outer formula.Scope, mayAsk func(
 	book := new(Rulebook)
 	var errs []error
 	for _, rule := range rules {
+		if rule.Shadow {
+			continue
+		}
 		scope := &ruleScope{Scope: outer, service: s, mayAsk: mayAsk, facts: slices.Clone(book.facts)}
 		when, err := formula.Condition(rule.When, scope)
 		if s.Policy().Thresholds == nil {
@@ -119,7 +122,7 @@ func (s *Service) UseRules(rules []policy.Rule, lists formula.Lists) (skipped []
 	scorer := s.Policy()
 	s.rules, _ = s.compile(rules, inputScope{lists, scorer.Encoder}, func(other *Scorer) bool { return other == scorer || scorer.stage(other) != nil })
 	for _, rule := range rules {
-		if !slices.Contains(s.rules.Names(), rule.Name) {
+		if !rule.Shadow && !slices.Contains(s.rules.Names(), rule.Name) {
 			skipped = append(skipped, rule.Name)
 		}
 	}

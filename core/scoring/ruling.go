@@ -49,6 +49,15 @@ func (r *ruling) note(f *Field, row int, text string) {
 	}
 }
 
+// RulePayments has a book decide on payments that have been scored, in place of any before it.
+func (b *Batch) RulePayments(ctx context.Context, table *fraud.Table, frame *formula.Frame, book *Rulebook) {
+	if b.book = nil; len(book.rules) > 0 {
+		b.book = book
+		b.rule(ctx, func(c formula.Column) formula.Values { return frame.Columns[c.Index] },
+			func(other *Scorer) (fraud.Rows, error) { return other.Encode(table) })
+	}
+}
+
 // ruleOnInputs applies the book to a batch of ready rows.
 func (b *Batch) ruleOnInputs(ctx context.Context) {
 	if b.book == nil {

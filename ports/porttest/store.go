@@ -89,6 +89,7 @@ func Records(first, n int) []*fraud.Record {
 			o := r.Outcome
 			o.Rule, o.Probabilities, o.Degraded, o.Missing = "limit", []float32{0, 0.5, 0.5}, []string{"a", "b"}, []string{"y"}
 			o.Reasons = []fraud.Reason{{Input: "x", Number: nan, Effect: -1}, {Rule: "r", Text: "x > 1"}, {Branch: "b", Number: 2}, {}}
+			o.Challenger, o.Shadows = "next", []fraud.Shadow{{Name: "old", Decision: fraud.Legitimate, Score: 0.5, Rule: "r"}, {Name: "lost", Score: nan}}
 		}
 		records[k] = r
 	}

@@ -850,6 +850,8 @@ type DecideResponse struct {
 	Reasons       []*Reason          `protobuf:"bytes,8,rep,name=reasons,proto3" json:"reasons,omitempty"`
 	Missing       []string           `protobuf:"bytes,9,rep,name=missing,proto3" json:"missing,omitempty"`
 	Degraded      []string           `protobuf:"bytes,10,rep,name=degraded,proto3" json:"degraded,omitempty"`
+	// Set if a challenger decided.
+	Challenger    string `protobuf:"bytes,11,opt,name=challenger,proto3" json:"challenger,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -954,6 +956,82 @@ func (x *DecideResponse) GetDegraded() []string {
 	return nil
 }
 
+func (x *DecideResponse) GetChallenger() string {
+	if x != nil {
+		return x.Challenger
+	}
+	return ""
+}
+
+// Shadow is what a scorer or a rule that is on trial would have made of a payment.
+type Shadow struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Decision      string                 `protobuf:"bytes,2,opt,name=decision,proto3" json:"decision,omitempty"`
+	Score         *float32               `protobuf:"fixed32,3,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	Rule          string                 `protobuf:"bytes,4,opt,name=rule,proto3" json:"rule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shadow) Reset() {
+	*x = Shadow{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shadow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shadow) ProtoMessage() {}
+
+func (x *Shadow) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
+func (*Shadow) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Shadow) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Shadow) GetDecision() string {
+	if x != nil {
+		return x.Decision
+	}
+	return ""
+}
+
+func (x *Shadow) GetScore() float32 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
+func (x *Shadow) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
 // Record is all that is kept of a payment.
 type Record struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -965,13 +1043,14 @@ type Record struct {
 	// The features, and each model's digest. A list leaves both out.
 	Features      map[string]*structpb.Value `protobuf:"bytes,4,rep,name=features,proto3" json:"features,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	Models        map[string]string          `protobuf:"bytes,5,rep,name=models,proto3" json:"models,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Shadows       []*Shadow                  `protobuf:"bytes,6,rep,name=shadows,proto3" json:"shadows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -983,7 +1062,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -996,7 +1075,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{10}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Record) GetOutcome() *DecideResponse {
@@ -1034,6 +1113,13 @@ func (x *Record) GetModels() map[string]string {
 	return nil
 }
 
+func (x *Record) GetShadows() []*Shadow {
+	if x != nil {
+		return x.Shadows
+	}
+	return nil
+}
+
 type GetDecisionRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -1043,7 +1129,7 @@ type GetDecisionRequest struct {
 
 func (x *GetDecisionRequest) Reset() {
 	*x = GetDecisionRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1055,7 +1141,7 @@ func (x *GetDecisionRequest) String() string {
 func (*GetDecisionRequest) ProtoMessage() {}
 
 func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1068,7 +1154,7 @@ func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionRequest.ProtoReflect.Descriptor instead.
 func (*GetDecisionRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{11}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *GetDecisionRequest) GetId() string {
@@ -1087,7 +1173,7 @@ type GetDecisionResponse struct {
 
 func (x *GetDecisionResponse) Reset() {
 	*x = GetDecisionResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1099,7 +1185,7 @@ func (x *GetDecisionResponse) String() string {
 func (*GetDecisionResponse) ProtoMessage() {}
 
 func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1112,7 +1198,7 @@ func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionResponse.ProtoReflect.Descriptor instead.
 func (*GetDecisionResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{12}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetDecisionResponse) GetRecord() *Record {
@@ -1143,7 +1229,7 @@ type ListDecisionsRequest struct {
 
 func (x *ListDecisionsRequest) Reset() {
 	*x = ListDecisionsRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1155,7 +1241,7 @@ func (x *ListDecisionsRequest) String() string {
 func (*ListDecisionsRequest) ProtoMessage() {}
 
 func (x *ListDecisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1168,7 +1254,7 @@ func (x *ListDecisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDecisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListDecisionsRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{13}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListDecisionsRequest) GetAccount() string {
@@ -1238,7 +1324,7 @@ type ListDecisionsResponse struct {
 
 func (x *ListDecisionsResponse) Reset() {
 	*x = ListDecisionsResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1250,7 +1336,7 @@ func (x *ListDecisionsResponse) String() string {
 func (*ListDecisionsResponse) ProtoMessage() {}
 
 func (x *ListDecisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1263,7 +1349,7 @@ func (x *ListDecisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDecisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListDecisionsResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{14}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListDecisionsResponse) GetDecisions() []*Record {
@@ -1294,7 +1380,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1392,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1405,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{15}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Label) GetId() string {
@@ -1352,7 +1438,7 @@ type LabelRequest struct {
 
 func (x *LabelRequest) Reset() {
 	*x = LabelRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1364,7 +1450,7 @@ func (x *LabelRequest) String() string {
 func (*LabelRequest) ProtoMessage() {}
 
 func (x *LabelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1377,7 +1463,7 @@ func (x *LabelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelRequest.ProtoReflect.Descriptor instead.
 func (*LabelRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{16}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *LabelRequest) GetLabels() []*Label {
@@ -1396,7 +1482,7 @@ type LabelResponse struct {
 
 func (x *LabelResponse) Reset() {
 	*x = LabelResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1408,7 +1494,7 @@ func (x *LabelResponse) String() string {
 func (*LabelResponse) ProtoMessage() {}
 
 func (x *LabelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1421,7 +1507,7 @@ func (x *LabelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelResponse.ProtoReflect.Descriptor instead.
 func (*LabelResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{17}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *LabelResponse) GetLabelled() int32 {
@@ -1519,7 +1605,7 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\a_amountB\x06\n" +
 	"\x04_latB\x06\n" +
 	"\x04_lonB\x0f\n" +
-	"\r_card_present\"\x98\x03\n" +
+	"\r_card_present\"\xb8\x03\n" +
 	"\x0eDecideResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04time\x18\x02 \x01(\tR\x04time\x12\x19\n" +
@@ -1531,17 +1617,27 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\areasons\x18\b \x03(\v2\x11.fraudd.v1.ReasonR\areasons\x12\x18\n" +
 	"\amissing\x18\t \x03(\tR\amissing\x12\x1a\n" +
 	"\bdegraded\x18\n" +
-	" \x03(\tR\bdegraded\x1a@\n" +
+	" \x03(\tR\bdegraded\x12\x1e\n" +
+	"\n" +
+	"challenger\x18\v \x01(\tR\n" +
+	"challenger\x1a@\n" +
 	"\x12ProbabilitiesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01B\b\n" +
-	"\x06_score\"\x9f\x03\n" +
+	"\x06_score\"q\n" +
+	"\x06Shadow\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bdecision\x18\x02 \x01(\tR\bdecision\x12\x19\n" +
+	"\x05score\x18\x03 \x01(\x02H\x00R\x05score\x88\x01\x01\x12\x12\n" +
+	"\x04rule\x18\x04 \x01(\tR\x04ruleB\b\n" +
+	"\x06_score\"\xcc\x03\n" +
 	"\x06Record\x123\n" +
 	"\aoutcome\x18\x01 \x01(\v2\x19.fraudd.v1.DecideResponseR\aoutcome\x122\n" +
 	"\apayment\x18\x02 \x01(\v2\x18.fraudd.v1.DecideRequestR\apayment\x12(\n" +
 	"\x06labels\x18\x03 \x03(\v2\x10.fraudd.v1.LabelR\x06labels\x12;\n" +
 	"\bfeatures\x18\x04 \x03(\v2\x1f.fraudd.v1.Record.FeaturesEntryR\bfeatures\x125\n" +
-	"\x06models\x18\x05 \x03(\v2\x1d.fraudd.v1.Record.ModelsEntryR\x06models\x1aS\n" +
+	"\x06models\x18\x05 \x03(\v2\x1d.fraudd.v1.Record.ModelsEntryR\x06models\x12+\n" +
+	"\ashadows\x18\x06 \x03(\v2\x11.fraudd.v1.ShadowR\ashadows\x1aS\n" +
 	"\rFeaturesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
 	"\x05value\x18\x02 \x01(\v2\x16.google.protobuf.ValueR\x05value:\x028\x01\x1a9\n" +
@@ -1592,7 +1688,7 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP() []byte {
 	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescData
 }
 
-var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_adapters_grpcapi_frauddv1_fraudd_proto_goTypes = []any{
 	(*ScoreRequest)(nil),          // 0: fraudd.v1.ScoreRequest
 	(*ScoreResponse)(nil),         // 1: fraudd.v1.ScoreResponse
@@ -1604,63 +1700,65 @@ var file_adapters_grpcapi_frauddv1_fraudd_proto_goTypes = []any{
 	(*ScoreStreamResponse)(nil),   // 7: fraudd.v1.ScoreStreamResponse
 	(*DecideRequest)(nil),         // 8: fraudd.v1.DecideRequest
 	(*DecideResponse)(nil),        // 9: fraudd.v1.DecideResponse
-	(*Record)(nil),                // 10: fraudd.v1.Record
-	(*GetDecisionRequest)(nil),    // 11: fraudd.v1.GetDecisionRequest
-	(*GetDecisionResponse)(nil),   // 12: fraudd.v1.GetDecisionResponse
-	(*ListDecisionsRequest)(nil),  // 13: fraudd.v1.ListDecisionsRequest
-	(*ListDecisionsResponse)(nil), // 14: fraudd.v1.ListDecisionsResponse
-	(*Label)(nil),                 // 15: fraudd.v1.Label
-	(*LabelRequest)(nil),          // 16: fraudd.v1.LabelRequest
-	(*LabelResponse)(nil),         // 17: fraudd.v1.LabelResponse
-	nil,                           // 18: fraudd.v1.ScoreRequest.FeaturesEntry
-	nil,                           // 19: fraudd.v1.Result.ProbabilitiesEntry
-	nil,                           // 20: fraudd.v1.DecideRequest.AttributesEntry
-	nil,                           // 21: fraudd.v1.DecideRequest.FeaturesEntry
-	nil,                           // 22: fraudd.v1.DecideResponse.ProbabilitiesEntry
-	nil,                           // 23: fraudd.v1.Record.FeaturesEntry
-	nil,                           // 24: fraudd.v1.Record.ModelsEntry
-	(*structpb.ListValue)(nil),    // 25: google.protobuf.ListValue
-	(*structpb.Value)(nil),        // 26: google.protobuf.Value
+	(*Shadow)(nil),                // 10: fraudd.v1.Shadow
+	(*Record)(nil),                // 11: fraudd.v1.Record
+	(*GetDecisionRequest)(nil),    // 12: fraudd.v1.GetDecisionRequest
+	(*GetDecisionResponse)(nil),   // 13: fraudd.v1.GetDecisionResponse
+	(*ListDecisionsRequest)(nil),  // 14: fraudd.v1.ListDecisionsRequest
+	(*ListDecisionsResponse)(nil), // 15: fraudd.v1.ListDecisionsResponse
+	(*Label)(nil),                 // 16: fraudd.v1.Label
+	(*LabelRequest)(nil),          // 17: fraudd.v1.LabelRequest
+	(*LabelResponse)(nil),         // 18: fraudd.v1.LabelResponse
+	nil,                           // 19: fraudd.v1.ScoreRequest.FeaturesEntry
+	nil,                           // 20: fraudd.v1.Result.ProbabilitiesEntry
+	nil,                           // 21: fraudd.v1.DecideRequest.AttributesEntry
+	nil,                           // 22: fraudd.v1.DecideRequest.FeaturesEntry
+	nil,                           // 23: fraudd.v1.DecideResponse.ProbabilitiesEntry
+	nil,                           // 24: fraudd.v1.Record.FeaturesEntry
+	nil,                           // 25: fraudd.v1.Record.ModelsEntry
+	(*structpb.ListValue)(nil),    // 26: google.protobuf.ListValue
+	(*structpb.Value)(nil),        // 27: google.protobuf.Value
 }
 var file_adapters_grpcapi_frauddv1_fraudd_proto_depIdxs = []int32{
-	18, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
-	25, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
+	19, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
+	26, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
 	2,  // 2: fraudd.v1.ScoreResponse.results:type_name -> fraudd.v1.Result
-	19, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
+	20, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
 	3,  // 4: fraudd.v1.Result.reasons:type_name -> fraudd.v1.Reason
-	26, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
+	27, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
 	5,  // 6: fraudd.v1.ScoreStreamRequest.header:type_name -> fraudd.v1.ScoreStreamHeader
-	20, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
-	21, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
-	22, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
+	21, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
+	22, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
+	23, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
 	3,  // 10: fraudd.v1.DecideResponse.reasons:type_name -> fraudd.v1.Reason
 	9,  // 11: fraudd.v1.Record.outcome:type_name -> fraudd.v1.DecideResponse
 	8,  // 12: fraudd.v1.Record.payment:type_name -> fraudd.v1.DecideRequest
-	15, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
-	23, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
-	24, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
-	10, // 16: fraudd.v1.GetDecisionResponse.record:type_name -> fraudd.v1.Record
-	10, // 17: fraudd.v1.ListDecisionsResponse.decisions:type_name -> fraudd.v1.Record
-	15, // 18: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
-	26, // 19: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
-	26, // 20: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
-	0,  // 21: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
-	6,  // 22: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
-	8,  // 23: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
-	11, // 24: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
-	13, // 25: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
-	16, // 26: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
-	1,  // 27: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
-	7,  // 28: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
-	9,  // 29: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
-	12, // 30: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
-	14, // 31: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
-	17, // 32: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
-	27, // [27:33] is the sub-list for method output_type
-	21, // [21:27] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	16, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
+	24, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
+	25, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
+	10, // 16: fraudd.v1.Record.shadows:type_name -> fraudd.v1.Shadow
+	11, // 17: fraudd.v1.GetDecisionResponse.record:type_name -> fraudd.v1.Record
+	11, // 18: fraudd.v1.ListDecisionsResponse.decisions:type_name -> fraudd.v1.Record
+	16, // 19: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
+	27, // 20: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
+	27, // 21: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
+	0,  // 22: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
+	6,  // 23: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
+	8,  // 24: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
+	12, // 25: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
+	14, // 26: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
+	17, // 27: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
+	1,  // 28: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
+	7,  // 29: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
+	9,  // 30: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
+	13, // 31: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
+	15, // 32: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
+	18, // 33: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
+	28, // [28:34] is the sub-list for method output_type
+	22, // [22:28] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_adapters_grpcapi_frauddv1_fraudd_proto_init() }
@@ -1670,13 +1768,14 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_init() {
 	}
 	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8].OneofWrappers = []any{}
 	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9].OneofWrappers = []any{}
+	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc), len(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   25,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

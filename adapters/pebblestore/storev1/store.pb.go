@@ -276,6 +276,8 @@ type Outcome struct {
 	Reasons       []*Reason              `protobuf:"bytes,5,rep,name=reasons" json:"reasons,omitempty"`
 	Degraded      []string               `protobuf:"bytes,6,rep,name=degraded" json:"degraded,omitempty"`
 	Missing       []string               `protobuf:"bytes,7,rep,name=missing" json:"missing,omitempty"`
+	Challenger    string                 `protobuf:"bytes,8,opt,name=challenger" json:"challenger,omitempty"`
+	Shadows       []*Shadow              `protobuf:"bytes,9,rep,name=shadows" json:"shadows,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -359,6 +361,88 @@ func (x *Outcome) GetMissing() []string {
 	return nil
 }
 
+func (x *Outcome) GetChallenger() string {
+	if x != nil {
+		return x.Challenger
+	}
+	return ""
+}
+
+func (x *Outcome) GetShadows() []*Shadow {
+	if x != nil {
+		return x.Shadows
+	}
+	return nil
+}
+
+type Shadow struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name" json:"name,omitempty"`
+	Decision      string                 `protobuf:"bytes,2,opt,name=decision" json:"decision,omitempty"`
+	Score         float32                `protobuf:"fixed32,3,opt,name=score" json:"score,omitempty"`
+	Rule          string                 `protobuf:"bytes,4,opt,name=rule" json:"rule,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shadow) Reset() {
+	*x = Shadow{}
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shadow) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shadow) ProtoMessage() {}
+
+func (x *Shadow) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
+func (*Shadow) Descriptor() ([]byte, []int) {
+	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Shadow) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Shadow) GetDecision() string {
+	if x != nil {
+		return x.Decision
+	}
+	return ""
+}
+
+func (x *Shadow) GetScore() float32 {
+	if x != nil {
+		return x.Score
+	}
+	return 0
+}
+
+func (x *Shadow) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
 type Reason struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Input         string                 `protobuf:"bytes,1,opt,name=input" json:"input,omitempty"`
@@ -373,7 +457,7 @@ type Reason struct {
 
 func (x *Reason) Reset() {
 	*x = Reason{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -385,7 +469,7 @@ func (x *Reason) String() string {
 func (*Reason) ProtoMessage() {}
 
 func (x *Reason) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -398,7 +482,7 @@ func (x *Reason) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reason.ProtoReflect.Descriptor instead.
 func (*Reason) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{3}
+	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Reason) GetInput() string {
@@ -455,7 +539,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +551,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,7 +564,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{4}
+	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Evidence) GetEdition() uint64 {
@@ -515,7 +599,7 @@ type Edition struct {
 
 func (x *Edition) Reset() {
 	*x = Edition{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -527,7 +611,7 @@ func (x *Edition) String() string {
 func (*Edition) ProtoMessage() {}
 
 func (x *Edition) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
+	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -540,7 +624,7 @@ func (x *Edition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edition.ProtoReflect.Descriptor instead.
 func (*Edition) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{5}
+	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Edition) GetNumbers() []string {
@@ -601,7 +685,7 @@ const file_adapters_pebblestore_storev1_store_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"8\n" +
 	"\x05Label\x12\x14\n" +
 	"\x05class\x18\x01 \x01(\tR\x05class\x12\x19\n" +
-	"\x04time\x18\x02 \x01(\x10B\x05\xaa\x01\x02\b\x01R\x04time\"\xde\x01\n" +
+	"\x04time\x18\x02 \x01(\x10B\x05\xaa\x01\x02\b\x01R\x04time\"\xb1\x02\n" +
 	"\aOutcome\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12$\n" +
@@ -609,7 +693,16 @@ const file_adapters_pebblestore_storev1_store_proto_rawDesc = "" +
 	"\x05stage\x18\x04 \x01(\tR\x05stage\x121\n" +
 	"\areasons\x18\x05 \x03(\v2\x17.fraudd.store.v1.ReasonR\areasons\x12\x1a\n" +
 	"\bdegraded\x18\x06 \x03(\tR\bdegraded\x12\x18\n" +
-	"\amissing\x18\a \x03(\tR\amissing\"\x8e\x01\n" +
+	"\amissing\x18\a \x03(\tR\amissing\x12\x1e\n" +
+	"\n" +
+	"challenger\x18\b \x01(\tR\n" +
+	"challenger\x121\n" +
+	"\ashadows\x18\t \x03(\v2\x17.fraudd.store.v1.ShadowR\ashadows\"b\n" +
+	"\x06Shadow\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
+	"\bdecision\x18\x02 \x01(\tR\bdecision\x12\x14\n" +
+	"\x05score\x18\x03 \x01(\x02R\x05score\x12\x12\n" +
+	"\x04rule\x18\x04 \x01(\tR\x04rule\"\x8e\x01\n" +
 	"\x06Reason\x12\x14\n" +
 	"\x05input\x18\x01 \x01(\tR\x05input\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -641,30 +734,32 @@ func file_adapters_pebblestore_storev1_store_proto_rawDescGZIP() []byte {
 	return file_adapters_pebblestore_storev1_store_proto_rawDescData
 }
 
-var file_adapters_pebblestore_storev1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_adapters_pebblestore_storev1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_adapters_pebblestore_storev1_store_proto_goTypes = []any{
 	(*Record)(nil),   // 0: fraudd.store.v1.Record
 	(*Label)(nil),    // 1: fraudd.store.v1.Label
 	(*Outcome)(nil),  // 2: fraudd.store.v1.Outcome
-	(*Reason)(nil),   // 3: fraudd.store.v1.Reason
-	(*Evidence)(nil), // 4: fraudd.store.v1.Evidence
-	(*Edition)(nil),  // 5: fraudd.store.v1.Edition
-	nil,              // 6: fraudd.store.v1.Record.AttributesEntry
-	nil,              // 7: fraudd.store.v1.Record.FeaturesEntry
-	nil,              // 8: fraudd.store.v1.Edition.ModelsEntry
+	(*Shadow)(nil),   // 3: fraudd.store.v1.Shadow
+	(*Reason)(nil),   // 4: fraudd.store.v1.Reason
+	(*Evidence)(nil), // 5: fraudd.store.v1.Evidence
+	(*Edition)(nil),  // 6: fraudd.store.v1.Edition
+	nil,              // 7: fraudd.store.v1.Record.AttributesEntry
+	nil,              // 8: fraudd.store.v1.Record.FeaturesEntry
+	nil,              // 9: fraudd.store.v1.Edition.ModelsEntry
 }
 var file_adapters_pebblestore_storev1_store_proto_depIdxs = []int32{
 	2, // 0: fraudd.store.v1.Record.outcome:type_name -> fraudd.store.v1.Outcome
-	6, // 1: fraudd.store.v1.Record.attributes:type_name -> fraudd.store.v1.Record.AttributesEntry
-	7, // 2: fraudd.store.v1.Record.features:type_name -> fraudd.store.v1.Record.FeaturesEntry
+	7, // 1: fraudd.store.v1.Record.attributes:type_name -> fraudd.store.v1.Record.AttributesEntry
+	8, // 2: fraudd.store.v1.Record.features:type_name -> fraudd.store.v1.Record.FeaturesEntry
 	1, // 3: fraudd.store.v1.Record.labels:type_name -> fraudd.store.v1.Label
-	3, // 4: fraudd.store.v1.Outcome.reasons:type_name -> fraudd.store.v1.Reason
-	8, // 5: fraudd.store.v1.Edition.models:type_name -> fraudd.store.v1.Edition.ModelsEntry
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4, // 4: fraudd.store.v1.Outcome.reasons:type_name -> fraudd.store.v1.Reason
+	3, // 5: fraudd.store.v1.Outcome.shadows:type_name -> fraudd.store.v1.Shadow
+	9, // 6: fraudd.store.v1.Edition.models:type_name -> fraudd.store.v1.Edition.ModelsEntry
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_adapters_pebblestore_storev1_store_proto_init() }
@@ -678,7 +773,7 @@ func file_adapters_pebblestore_storev1_store_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_pebblestore_storev1_store_proto_rawDesc), len(file_adapters_pebblestore_storev1_store_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
