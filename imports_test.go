@@ -40,7 +40,7 @@ func mayImport(from, to string) bool {
 	case under(from, "core"):
 		return under(to, "core", "ports") && (values || under(from, useCases...))
 	case under(from, "adapters"):
-		return under(to, "core", "ports", "plugins/sdk/wire")
+		return under(to, "core", "ports", "adapters/internal", "plugins/sdk/wire")
 	case under(from, "plugins/sdk"):
 		return values || under(to, "ports")
 	case under(from, "plugins/internal"):
@@ -102,6 +102,7 @@ func TestTheRuleForbidsWhatItShould(t *testing.T) {
 		{"core/scoring", "google.golang.org/grpc"},
 		{"ports", module + "adapters/pluginhost"},
 		{"adapters/httpapi", module + "adapters/config"},
+		{"adapters/internal/codec", module + "adapters/pebblestore"},
 		{"adapters/pluginhost", module + "plugins/sdk"},
 		{"adapters/pluginhost", module + "plugins/kestrel"},
 		{"plugins/kestrel", module + "plugins/gullnet"},

@@ -53,7 +53,8 @@ func quote(text string) string { return string(tokens(cty.StringVal(text)).Bytes
 
 // MayHoldSecrets reports whether what Marshal gives is for its owner's eyes alone.
 func (c *Config) MayHoldSecrets() bool {
-	return slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return len(p.Env) > 0 }) ||
+	return c.fileStore.mayHoldSecrets() ||
+		slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return len(p.Env) > 0 }) ||
 		slices.ContainsFunc(c.Rules, func(r policy.Rule) bool { return fraud.HideCards(r.When) != r.When })
 }
 

@@ -39,6 +39,10 @@ func readCardKey(files vfs.FS, dir string) ([]byte, error) {
 	return key, nil
 }
 
+func (s *Store) writeCardKey(key []byte) error {
+	return s.writeFile(s.files.PathJoin(s.dir, cardKeyFile), append(hex.AppendEncode(nil, key), '\n'))
+}
+
 // loadCardKey finds or makes the key, and holds the store to the first that it had.
 func (s *Store) loadCardKey() error {
 	name := s.files.PathJoin(s.dir, cardKeyFile)
@@ -57,7 +61,7 @@ func (s *Store) loadCardKey() error {
 		}
 		key = make([]byte, cardKeySize)
 		rand.Read(key)
-		if err := s.writeFile(name, append(hex.AppendEncode(nil, key), '\n')); err != nil {
+		if err := s.writeCardKey(key); err != nil {
 			return err
 		}
 	}

@@ -9,9 +9,8 @@ import (
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/fraudd/fraudd/adapters/pebblestore/storev1"
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
@@ -59,16 +58,11 @@ func (s *Store) recordAt(it *pebble.Iterator, p fraud.Position) (*fraud.Record, 
 	if !it.SeekPrefixGE(recordKey(nil, p)) {
 		return nil, errors.New("the store has its id but not its record")
 	}
-	r, err := decodeRecord(p, it.Value())
+	r, err := codec.DecodeRecord(p, it.Value())
 	if err != nil || r.Outcome == nil || !it.SeekPrefixGE(evidenceKey(nil, p)) {
 		return r, err
 	}
-	var m storev1.Evidence
-	if err := proto.Unmarshal(it.Value(), &m); err != nil {
-		return nil, err
-	}
-	edition, err := s.edition(m.Edition)
-	r.Outcome.Evidence = &fraud.Evidence{Edition: edition, Numbers: m.GetNumbers(), Texts: m.GetTexts()}
+	r.Outcome.Evidence, err = s.editions.DecodeEvidence(it.Value(), s.loadEdition)
 	return r, err
 }
 

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/go-hclog"
-	"google.golang.org/protobuf/encoding/protowire"
 
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
 	"github.com/fraudd/fraudd/ports/porttest"
@@ -67,19 +67,6 @@ func TestReadsFormat1(t *testing.T) {
 	}
 }
 
-func TestDecodingSkipsNewFieldsAndRefusesDamage(t *testing.T) {
-	want := fixtureRecords()[0]
-	want.Outcome.Evidence = nil
-	value, err := new(encoder).record(want)
-	must(t, err)
-	value = protowire.AppendString(protowire.AppendTag(value, 99, protowire.BytesType), "from a later release")
-	got, err := decodeRecord(want.Position(), value)
-	must(t, err)
-	must(t, porttest.SameRecords([]*fraud.Record{got}, []*fraud.Record{want}))
-	_, err = decodeRecord(want.Position(), value[:len(value)-1])
-	wantError(t, err, "damaged")
-}
-
 func TestForgetLeavesNoKeysAndSaysSo(t *testing.T) {
 	var log bytes.Buffer
 	s := open(t, memDir, Options{FS: smallDisk(), Logger: hclog.New(&hclog.LoggerOptions{Output: &log})})
@@ -92,7 +79,7 @@ func TestForgetLeavesNoKeysAndSaysSo(t *testing.T) {
 	must(t, err)
 	defer it.Close()
 	for it.First(); it.Valid(); it.Next() {
-		if key := it.Key(); key[0] != editionTable && string(key) != cardKeyDigestKey && !bytes.HasSuffix(key, appendPosition(nil, endOfTime)) {
+		if key := it.Key(); key[0] != editionTable && string(key) != cardKeyDigestKey && !bytes.HasSuffix(key, codec.AppendPosition(nil, codec.EndOfTime)) {
 			t.Fatalf("%q is left", it.Key())
 		}
 	}

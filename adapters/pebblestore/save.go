@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
@@ -20,16 +21,16 @@ func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 	}
 	batch := s.db.NewBatch()
 	var (
-		enc           encoder
+		enc           codec.Encoder
 		key, position []byte
 	)
 	for _, r := range records {
-		value, err := enc.record(r)
+		value, err := enc.Record(r)
 		if err != nil {
 			return err
 		}
 		p := r.Position()
-		position = appendPosition(position[:0], p)
+		position = codec.AppendPosition(position[:0], p)
 		key = recordKey(key, p)
 		put(batch, key, value)
 		key = idKey(key, r.ID)
@@ -39,11 +40,11 @@ func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 		if r.Outcome == nil || r.Outcome.Evidence == nil {
 			continue
 		}
-		edition, err := s.editionID(ctx, r.Outcome.Evidence.Edition)
+		edition, err := s.saveEdition(ctx, r.Outcome.Evidence.Edition)
 		if err != nil {
 			return err
 		}
-		if value, err = enc.evidence(r.Outcome.Evidence, edition); err != nil {
+		if value, err = enc.Evidence(r.Outcome.Evidence, edition); err != nil {
 			return err
 		}
 		key = evidenceKey(key, p)
@@ -51,8 +52,8 @@ func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 	}
 	// Pebble compacts level 0 where files overlap. These keys make those of records and
 	// evidence do so. Else they would pile up there, until every flush forced a compaction.
-	put(batch, recordKey(key, endOfTime), nil)
-	put(batch, evidenceKey(key, endOfTime), nil)
+	put(batch, recordKey(key, codec.EndOfTime), nil)
+	put(batch, evidenceKey(key, codec.EndOfTime), nil)
 	return s.commit(ctx, batch, s.space.reserve)
 }
 

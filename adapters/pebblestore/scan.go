@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"context"
 	"iter"
-	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
 )
@@ -88,7 +88,7 @@ func readPage(from pebble.Reader, scope ports.Scope, length int) (page []*fraud.
 	for ok := first(); ok && len(page) < length; ok = next() {
 		var r *fraud.Record
 		if p := positionOf(it.Key()); scope.Account == "" {
-			r, err = decodeRecord(p, it.Value())
+			r, err = codec.DecodeRecord(p, it.Value())
 		} else {
 			r, err = readRecord(from, p)
 		}
@@ -106,28 +106,14 @@ func readRecord(from pebble.Reader, p fraud.Position) (*fraud.Record, error) {
 		return nil, err
 	}
 	defer closer.Close()
-	return decodeRecord(p, value)
+	return codec.DecodeRecord(p, value)
 }
 
 // bounds returns the first key in scope and the first beyond it.
 func bounds(scope ports.Scope) (lower, upper []byte) {
-	key := func(p fraud.Position) []byte {
-		if scope.Account == "" {
-			return recordKey(nil, p)
-		}
-		return accountKey(nil, scope.Account, p)
+	first, beyond := codec.Bounds(scope)
+	if scope.Account == "" {
+		return recordKey(nil, first), recordKey(nil, beyond)
 	}
-	lower, upper = key(startOf(scope.From)), key(endOfTime)
-	if !scope.Until.IsZero() {
-		upper = key(startOf(scope.Until))
-	}
-	if scope.After != nil {
-		switch after := key(*scope.After); {
-		case scope.NewestFirst && bytes.Compare(after, upper) < 0:
-			upper = after
-		case !scope.NewestFirst && bytes.Compare(after, lower) >= 0:
-			lower = slices.Concat(after, []byte{0})
-		}
-	}
-	return lower, upper
+	return accountKey(nil, scope.Account, first), accountKey(nil, scope.Account, beyond)
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/hashicorp/go-hclog"
 
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/ports"
 )
 
@@ -44,6 +45,8 @@ type Options struct {
 	// ReadOnly writes nothing, and so works on a full disk. It refuses a folder with no store,
 	// and leaves the card key unread.
 	ReadOnly bool
+	// Restore also opens a store whose restore did not finish.
+	Restore bool
 }
 
 // Store is an open store. One that fails to write its log stays failed until it is opened again.
@@ -52,8 +55,10 @@ type Store struct {
 	files    vfs.FS
 	space    *space
 	db       *pebble.DB
-	editions editions
 	cardKey  []byte
+	editions codec.Editions
+	// savedEditions is the set of each *codec.Edition that is known to be on disk.
+	savedEditions sync.Map
 	// forgetting is held by the one Forget that may run.
 	forgetting chan struct{}
 	drafting   sync.Mutex
@@ -69,7 +74,7 @@ func Open(dir string, opts Options) (*Store, error) {
 		files:      cmp.Or[vfs.FS](opts.FS, diskFS{vfs.Default}),
 		forgetting: make(chan struct{}, 1),
 	}
-	if err := s.open(opts.ReadOnly); errors.Is(err, syscall.ENOSPC) {
+	if err := s.open(opts); errors.Is(err, syscall.ENOSPC) {
 		return nil, fmt.Errorf("cannot open the store in %s: %w; free some space on its disk", dir, err)
 	} else if err != nil {
 		return nil, fmt.Errorf("cannot open the store in %s: %w", dir, err)
@@ -77,9 +82,9 @@ func Open(dir string, opts Options) (*Store, error) {
 	return s, nil
 }
 
-func (s *Store) open(readOnly bool) error {
+func (s *Store) open(opts Options) error {
 	folder := s.files.PathJoin(s.dir, pebbleFolder)
-	if _, err := s.files.Stat(s.files.PathJoin(folder, formatFile)); readOnly && errors.Is(err, fs.ErrNotExist) {
+	if _, err := s.files.Stat(s.files.PathJoin(folder, formatFile)); opts.ReadOnly && errors.Is(err, fs.ErrNotExist) {
 		return errors.New("there is none; name the folder that `fraudd serve` or `fraudd import` was given")
 	}
 	if err := makeFolder(s.files, folder); err != nil {
@@ -93,7 +98,7 @@ func (s *Store) open(readOnly bool) error {
 	}
 	s.close = sync.OnceValue(func() error { return s.release(lock) })
 	s.space = newSpace(s.files, s.dir)
-	if err := s.call(context.Background(), func() error { return s.load(folder, readOnly) }); err != nil {
+	if err := s.call(context.Background(), func() error { return s.load(folder, opts) }); err != nil {
 		_ = s.Close() // It could only repeat the error.
 		return err
 	}
@@ -102,15 +107,21 @@ func (s *Store) open(readOnly bool) error {
 	return nil
 }
 
-func (s *Store) load(folder string, readOnly bool) error {
+func (s *Store) load(folder string, opts Options) error {
 	name := s.files.PathJoin(folder, formatFile)
 	exists, err := checkFormat(s.files, name)
 	if err != nil {
 		return err
 	}
+	partly, err := s.isPartlyRestored()
+	if err != nil {
+		return err
+	} else if partly && !opts.Restore {
+		return errors.New("a restore into it did not finish; run `fraudd restore` again, or delete the folder")
+	}
 	options := s.pebbleOptions()
-	options.ErrorIfNotExists, options.ReadOnly = exists, readOnly
-	if s.db, err = pebble.Open(folder, options); err != nil || readOnly {
+	options.ErrorIfNotExists, options.ReadOnly = exists, opts.ReadOnly
+	if s.db, err = pebble.Open(folder, options); err != nil || opts.ReadOnly || partly {
 		return err
 	}
 	if !exists {

@@ -16,8 +16,8 @@ func newImport() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import LOG",
 		Short: "Give the daemon a history of payments and labels",
-		Long: "Import adds a log to the state folder, so that the first decisions already have a past to look back on.\n" +
-			"It checks the whole log first. Payments that are there already count once. The daemon must be stopped.",
+		Long: "Import adds a log to the store, so that the first decisions already have a past to look back on.\n" +
+			"It checks the whole log first. Payments that are there already count once. Every daemon on the store must be stopped.",
 		Example: "  fraudd import payments.csv -c model/fraudd.hcl",
 		Args:    oneDataFile,
 	}
@@ -59,8 +59,7 @@ func (a *app) importLog(path string) (err error) {
 	} else if err != nil {
 		return err
 	}
-	dir, _ := a.stateDir()
-	fmt.Fprintf(a.cmd.OutOrStdout(), "imported %d payments into %s\n", counts.New, dir)
+	fmt.Fprintf(a.cmd.OutOrStdout(), "imported %d payments into %s\n", counts.New, store)
 	if counts.Known > 0 {
 		fmt.Fprintf(a.cmd.OutOrStdout(), "%d were there already or came twice, and %d of those got a newer label\n", counts.Known, counts.Relabelled)
 	}
@@ -69,7 +68,7 @@ func (a *app) importLog(path string) (err error) {
 	}
 	if counts.Foreign > 0 {
 		a.cmd.PrintErrf("%d payments have card numbers that were hashed with another key, so new payments on those cards will not see them; "+
-			"to keep the link, import into a new folder that holds a copy of the old card.key\n", counts.Foreign)
+			"to keep the link, move the old store with backup and restore, or import into a new folder that holds a copy of its card.key\n", counts.Foreign)
 	}
 	a.warnOfExpired(log)
 	return nil

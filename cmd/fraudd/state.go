@@ -8,13 +8,15 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/control"
 	"github.com/fraudd/fraudd/adapters/pebblestore"
+	"github.com/fraudd/fraudd/adapters/valkeystore"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
 )
 
-// withState adds the flag that names the state folder.
+// withState adds the flags that say where the store is.
 func (s *settings) withState(usage string) *settings {
 	s.text("state-dir", "store.dir", usage+" (default ~/.local/state/fraudd)")
+	s.text("valkey", "store.valkey", "the `URL` of a Valkey server or cluster to use instead of a state folder")
 	return s
 }
 
@@ -47,20 +49,24 @@ type store interface {
 }
 
 // purpose is what a store is opened for.
-type purpose int
+type purpose = valkeystore.Purpose
 
 const (
-	toRead purpose = iota
-	toImport
-	toServe
+	toRead    = valkeystore.ToRead
+	toImport  = valkeystore.ToImport
+	toRestore = valkeystore.ToRestore
+	toServe   = valkeystore.ToServe
 )
 
 func (a *app) openStore(purpose purpose) (store, error) {
+	if a.Store.Valkey != "" {
+		return a.openValkey(purpose)
+	}
 	dir, err := a.stateDir()
 	if err != nil {
 		return nil, err
 	}
-	store, err := pebblestore.Open(dir, pebblestore.Options{Logger: a.log.Named("store"), ReadOnly: purpose == toRead})
+	store, err := pebblestore.Open(dir, pebblestore.Options{Logger: a.log.Named("store"), ReadOnly: purpose == toRead, Restore: purpose == toRestore})
 	if errors.Is(err, pebblestore.ErrInUse) { // whose remedy is another folder
 		return nil, fmt.Errorf("%w with --state-dir", err)
 	} else if err != nil {
@@ -69,25 +75,60 @@ func (a *app) openStore(purpose purpose) (store, error) {
 	return store, nil
 }
 
+func (a *app) openValkey(purpose purpose) (store, error) {
+	if a.cmd.Flags().Changed("state-dir") {
+		a.log.Warn(`--state-dir is not used, since the store is in Valkey; to use the folder, add --valkey ""`)
+	}
+	store, err := valkeystore.Open(a.cmd.Context(), a.Store.Valkey, valkeystore.Options{
+		Purpose: purpose, Prefix: a.Store.ValkeyPrefix, CAFile: a.Store.ValkeyCA, AcceptLoss: a.Store.ValkeyAcceptLoss, Logger: a.log.Named("store"),
+	})
+	if errors.Is(err, valkeystore.ErrNotDurable) {
+		return nil, fmt.Errorf("%w, or accept that a crash loses decisions with store { valkey_accept_loss = true }", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return store, nil
+}
+
 // serveControl lets commands reach a store that the daemon has to itself.
 func (a *app) serveControl(store store) (stop func(), err error) {
+	if _, shared := store.(ports.SharedStore); shared {
+		return func() {}, nil
+	}
 	return control.Serve(store.String(), exportFrom(store))
 }
 
-// mask returns that of the state folder, whose key only lists and rules have any use for. Failing
-// that any key will do, since its hashes are never kept.
-func (a *app) mask() (fraud.Mask, error) {
-	if a.cardKey != nil {
-		return fraud.NewMask(a.cardKey), nil
+// mask returns that of the store, whose key only lists and rules have any use for. Where there is
+// no store any key will do, since its hashes are never kept.
+func (a *app) mask() (_ fraud.Mask, err error) {
+	key := a.cardKey
+	if key == nil && len(a.Rules)+len(a.Features) > 0 {
+		key, err = a.storedCardKey()
 	}
-	standIn := fraud.NewMask([]byte("no state folder"))
-	dir, _ := a.stateDir()
-	if dir == "" || len(a.Rules)+len(a.Features) == 0 {
-		return standIn, nil
-	}
-	key, err := pebblestore.ReadCardKey(dir)
-	if errors.Is(err, os.ErrPermission) || err == nil && key == nil { // another user's daemon may have it
-		return standIn, nil
+	if key == nil {
+		key = []byte("no state folder")
 	}
 	return fraud.NewMask(key), err
+}
+
+// storedCardKey returns nil if there is none to be had.
+func (a *app) storedCardKey() ([]byte, error) {
+	if a.Store.Valkey != "" {
+		store, err := a.openValkey(toRead)
+		if errors.Is(err, valkeystore.ErrNoStore) {
+			return nil, nil
+		} else if err != nil {
+			return nil, fmt.Errorf(`%w; to do without its card key, add --valkey ""`, err)
+		}
+		return store.CardKey(), store.Close()
+	}
+	dir, _ := a.stateDir()
+	if dir == "" {
+		return nil, nil
+	}
+	key, err := pebblestore.ReadCardKey(dir)
+	if errors.Is(err, os.ErrPermission) { // another user's daemon may have it
+		return nil, nil
+	}
+	return key, err
 }

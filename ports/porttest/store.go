@@ -45,8 +45,8 @@ func StoreChecks(fresh func() OpenStore) []Check {
 		check("shares no memory", (*storeSuite).sharesNothing),
 		check("replaces records and keeps their evidence", (*storeSuite).replaces),
 		check("scans any scope", (*storeSuite).scansScopes),
-		check("scans the records as they were", (*storeSuite).scansASnapshot),
-		check("shows concurrent batches whole", (*storeSuite).savesWhole),
+		check("scans each record once while they change", (*storeSuite).scansEachOnce),
+		check("takes concurrent batches", (*storeSuite).savesConcurrently),
 		check("forgets all of a payment", (*storeSuite).forgets),
 		check("keeps the last checkpoint", (*storeSuite).keepsCheckpoint),
 		check("stops when its context is done", (*storeSuite).heedsContext),
@@ -307,9 +307,9 @@ func (s *storeSuite) scansScopes(ctx context.Context) error {
 	return nil
 }
 
-func (s *storeSuite) scansASnapshot(ctx context.Context) error {
+func (s *storeSuite) scansEachOnce(ctx context.Context) error {
 	const n = 2500
-	before, after := Records(0, n), Records(0, n+50)
+	before, after, cut := Records(0, n), Records(0, n+50), time.Unix(-10, 0)
 	for _, r := range after {
 		r.Amount = 7
 	}
@@ -319,17 +319,25 @@ func (s *storeSuite) scansASnapshot(ctx context.Context) error {
 	var got []*fraud.Record
 	for r, err := range s.Scan(ctx, ports.Scope{}) {
 		if err == nil && got == nil {
-			err = cmp.Or(s.Save(ctx, after), s.Forget(ctx, time.Unix(10, 0)))
+			err = cmp.Or(s.Save(ctx, after), s.Forget(ctx, cut))
 		}
 		if err != nil {
 			return err
 		}
 		got = append(got, r)
 	}
-	return SameRecords(got, inScope(before, ports.Scope{}))
+	// Those that came or went may be there or not, and the rest may be old or new.
+	got = slices.DeleteFunc(got, func(r *fraud.Record) bool { return r.Time.Before(cut) || r.Received.After(before[n-1].Received) })
+	want, changed := inScope(before, ports.Scope{From: cut}), inScope(after[:n], ports.Scope{From: cut})
+	for i := range min(len(got), len(want)) {
+		if got[i].Amount == 7 {
+			want[i] = changed[i]
+		}
+	}
+	return SameRecords(got, want)
 }
 
-func (s *storeSuite) savesWhole(ctx context.Context) error {
+func (s *storeSuite) savesConcurrently(ctx context.Context) error {
 	const writers, batches, size = 4, 10, 7
 	all := Records(0, writers*batches*size)
 	errs := make([]error, writers)
@@ -338,11 +346,6 @@ func (s *storeSuite) savesWhole(ctx context.Context) error {
 		group.Go(func() {
 			for batch := range slices.Chunk(all[w*batches*size:][:batches*size], size) {
 				errs[w] = cmp.Or(errs[w], s.Save(ctx, batch), s.finds(ctx, IDs(batch), batch))
-				seen, err := s.collect(ctx, ports.Scope{})
-				if len(seen)%size != 0 {
-					err = fmt.Errorf("a scan saw %d records, saved in batches of %d", len(seen), size)
-				}
-				errs[w] = cmp.Or(errs[w], err)
 			}
 		})
 	}

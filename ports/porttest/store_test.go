@@ -99,9 +99,9 @@ func (s *flawedStore) Scan(ctx context.Context, scope ports.Scope) iter.Seq2[*fr
 		if err := s.do(ctx, func() { all = slices.Collect(maps.Values(s.records)) }); err != nil {
 			yield(nil, err)
 		}
-		for _, r := range inScope(all, scope) {
-			if s.flaw == "live" {
-				r = s.records[r.ID]
+		for i, r := range inScope(all, scope) {
+			if s.flaw == "loses its place" && i > 0 && len(s.records) != len(all) {
+				continue
 			}
 			if !yield(s.clone(r), nil) {
 				return
@@ -145,7 +145,7 @@ func TestStoreChecksCatchFlaws(t *testing.T) {
 		{"shares", "shares no memory"},
 		{"drops evidence", "replaces records"},
 		{"restarts", "scans any scope"},
-		{"live", "scans the records as they were"},
+		{"loses its place", "scans each record once"},
 		{"forgets more", "forgets all"},
 		{"deaf", "stops when"},
 		{"immortal", "fails once closed"},

@@ -2,9 +2,9 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: adapters/pebblestore/storev1/store.proto
+// source: adapters/internal/codec/storev1/store.proto
 
-// The values in the embedded store. A release may add fields without a new format
+// The values in the stores and in backups. A release may add fields without a new format
 // version, so long as an older one can do without them.
 
 package storev1
@@ -54,7 +54,7 @@ type Record struct {
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[0]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -66,7 +66,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[0]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -79,7 +79,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{0}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Record) GetId() string {
@@ -225,7 +225,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[1]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -237,7 +237,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[1]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -250,7 +250,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{1}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Label) GetClass() string {
@@ -284,7 +284,7 @@ type Outcome struct {
 
 func (x *Outcome) Reset() {
 	*x = Outcome{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[2]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +296,7 @@ func (x *Outcome) String() string {
 func (*Outcome) ProtoMessage() {}
 
 func (x *Outcome) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[2]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +309,7 @@ func (x *Outcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Outcome.ProtoReflect.Descriptor instead.
 func (*Outcome) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{2}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Outcome) GetDecision() string {
@@ -387,7 +387,7 @@ type Shadow struct {
 
 func (x *Shadow) Reset() {
 	*x = Shadow{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +399,7 @@ func (x *Shadow) String() string {
 func (*Shadow) ProtoMessage() {}
 
 func (x *Shadow) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[3]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +412,7 @@ func (x *Shadow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
 func (*Shadow) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{3}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Shadow) GetName() string {
@@ -457,7 +457,7 @@ type Reason struct {
 
 func (x *Reason) Reset() {
 	*x = Reason{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -469,7 +469,7 @@ func (x *Reason) String() string {
 func (*Reason) ProtoMessage() {}
 
 func (x *Reason) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[4]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -482,7 +482,7 @@ func (x *Reason) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reason.ProtoReflect.Descriptor instead.
 func (*Reason) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{4}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Reason) GetInput() string {
@@ -539,7 +539,7 @@ type Evidence struct {
 
 func (x *Evidence) Reset() {
 	*x = Evidence{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -551,7 +551,7 @@ func (x *Evidence) String() string {
 func (*Evidence) ProtoMessage() {}
 
 func (x *Evidence) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[5]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -564,7 +564,7 @@ func (x *Evidence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Evidence.ProtoReflect.Descriptor instead.
 func (*Evidence) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{5}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Evidence) GetEdition() uint64 {
@@ -599,7 +599,7 @@ type Edition struct {
 
 func (x *Edition) Reset() {
 	*x = Edition{}
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[6]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -611,7 +611,7 @@ func (x *Edition) String() string {
 func (*Edition) ProtoMessage() {}
 
 func (x *Edition) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_pebblestore_storev1_store_proto_msgTypes[6]
+	mi := &file_adapters_internal_codec_storev1_store_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -624,7 +624,7 @@ func (x *Edition) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Edition.ProtoReflect.Descriptor instead.
 func (*Edition) Descriptor() ([]byte, []int) {
-	return file_adapters_pebblestore_storev1_store_proto_rawDescGZIP(), []int{6}
+	return file_adapters_internal_codec_storev1_store_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Edition) GetNumbers() []string {
@@ -648,11 +648,11 @@ func (x *Edition) GetModels() map[string]string {
 	return nil
 }
 
-var File_adapters_pebblestore_storev1_store_proto protoreflect.FileDescriptor
+var File_adapters_internal_codec_storev1_store_proto protoreflect.FileDescriptor
 
-const file_adapters_pebblestore_storev1_store_proto_rawDesc = "" +
+const file_adapters_internal_codec_storev1_store_proto_rawDesc = "" +
 	"\n" +
-	"(adapters/pebblestore/storev1/store.proto\x12\x0ffraudd.store.v1\"\x8f\x06\n" +
+	"+adapters/internal/codec/storev1/store.proto\x12\x0ffraudd.store.v1\"\x8f\x06\n" +
 	"\x06Record\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x18\n" +
 	"\aaccount\x18\x02 \x01(\tR\aaccount\x12\x16\n" +
@@ -720,22 +720,22 @@ const file_adapters_pebblestore_storev1_store_proto_rawDesc = "" +
 	"\x06models\x18\x03 \x03(\v2$.fraudd.store.v1.Edition.ModelsEntryR\x06models\x1a9\n" +
 	"\vModelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B>Z5github.com/fraudd/fraudd/adapters/pebblestore/storev1\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01BAZ8github.com/fraudd/fraudd/adapters/internal/codec/storev1\x92\x03\x04\b\x02 \x03b\beditionsp\xe8\a"
 
 var (
-	file_adapters_pebblestore_storev1_store_proto_rawDescOnce sync.Once
-	file_adapters_pebblestore_storev1_store_proto_rawDescData []byte
+	file_adapters_internal_codec_storev1_store_proto_rawDescOnce sync.Once
+	file_adapters_internal_codec_storev1_store_proto_rawDescData []byte
 )
 
-func file_adapters_pebblestore_storev1_store_proto_rawDescGZIP() []byte {
-	file_adapters_pebblestore_storev1_store_proto_rawDescOnce.Do(func() {
-		file_adapters_pebblestore_storev1_store_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_adapters_pebblestore_storev1_store_proto_rawDesc), len(file_adapters_pebblestore_storev1_store_proto_rawDesc)))
+func file_adapters_internal_codec_storev1_store_proto_rawDescGZIP() []byte {
+	file_adapters_internal_codec_storev1_store_proto_rawDescOnce.Do(func() {
+		file_adapters_internal_codec_storev1_store_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_adapters_internal_codec_storev1_store_proto_rawDesc), len(file_adapters_internal_codec_storev1_store_proto_rawDesc)))
 	})
-	return file_adapters_pebblestore_storev1_store_proto_rawDescData
+	return file_adapters_internal_codec_storev1_store_proto_rawDescData
 }
 
-var file_adapters_pebblestore_storev1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
-var file_adapters_pebblestore_storev1_store_proto_goTypes = []any{
+var file_adapters_internal_codec_storev1_store_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_adapters_internal_codec_storev1_store_proto_goTypes = []any{
 	(*Record)(nil),   // 0: fraudd.store.v1.Record
 	(*Label)(nil),    // 1: fraudd.store.v1.Label
 	(*Outcome)(nil),  // 2: fraudd.store.v1.Outcome
@@ -747,7 +747,7 @@ var file_adapters_pebblestore_storev1_store_proto_goTypes = []any{
 	nil,              // 8: fraudd.store.v1.Record.FeaturesEntry
 	nil,              // 9: fraudd.store.v1.Edition.ModelsEntry
 }
-var file_adapters_pebblestore_storev1_store_proto_depIdxs = []int32{
+var file_adapters_internal_codec_storev1_store_proto_depIdxs = []int32{
 	2, // 0: fraudd.store.v1.Record.outcome:type_name -> fraudd.store.v1.Outcome
 	7, // 1: fraudd.store.v1.Record.attributes:type_name -> fraudd.store.v1.Record.AttributesEntry
 	8, // 2: fraudd.store.v1.Record.features:type_name -> fraudd.store.v1.Record.FeaturesEntry
@@ -762,26 +762,26 @@ var file_adapters_pebblestore_storev1_store_proto_depIdxs = []int32{
 	0, // [0:7] is the sub-list for field type_name
 }
 
-func init() { file_adapters_pebblestore_storev1_store_proto_init() }
-func file_adapters_pebblestore_storev1_store_proto_init() {
-	if File_adapters_pebblestore_storev1_store_proto != nil {
+func init() { file_adapters_internal_codec_storev1_store_proto_init() }
+func file_adapters_internal_codec_storev1_store_proto_init() {
+	if File_adapters_internal_codec_storev1_store_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_pebblestore_storev1_store_proto_rawDesc), len(file_adapters_pebblestore_storev1_store_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_internal_codec_storev1_store_proto_rawDesc), len(file_adapters_internal_codec_storev1_store_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_adapters_pebblestore_storev1_store_proto_goTypes,
-		DependencyIndexes: file_adapters_pebblestore_storev1_store_proto_depIdxs,
-		MessageInfos:      file_adapters_pebblestore_storev1_store_proto_msgTypes,
+		GoTypes:           file_adapters_internal_codec_storev1_store_proto_goTypes,
+		DependencyIndexes: file_adapters_internal_codec_storev1_store_proto_depIdxs,
+		MessageInfos:      file_adapters_internal_codec_storev1_store_proto_msgTypes,
 	}.Build()
-	File_adapters_pebblestore_storev1_store_proto = out.File
-	file_adapters_pebblestore_storev1_store_proto_goTypes = nil
-	file_adapters_pebblestore_storev1_store_proto_depIdxs = nil
+	File_adapters_internal_codec_storev1_store_proto = out.File
+	file_adapters_internal_codec_storev1_store_proto_goTypes = nil
+	file_adapters_internal_codec_storev1_store_proto_depIdxs = nil
 }

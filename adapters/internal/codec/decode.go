@@ -1,4 +1,4 @@
-package pebblestore
+package codec
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// decodeRecord reads a storev1.Record. Every start of the daemon reads them all, so it
+// DecodeRecord reads a storev1.Record. Every start of the daemon reads them all, so it
 // skips the generated message, and cuts all of a record's texts from one string.
-func decodeRecord(p fraud.Position, value []byte) (*fraud.Record, error) {
+func DecodeRecord(p fraud.Position, value []byte) (*fraud.Record, error) {
 	r := &fraud.Record{Received: timeOf(p.Received)}
 	r.Time = timeOf(p.Time)
 	m := fields{bytes: value, text: string(value)}

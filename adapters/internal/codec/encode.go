@@ -1,4 +1,4 @@
-package pebblestore
+package codec
 
 import (
 	"fmt"
@@ -6,20 +6,21 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/fraudd/fraudd/adapters/pebblestore/storev1"
+	"github.com/fraudd/fraudd/adapters/internal/codec/storev1"
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// encoder keeps its messages and its buffer from one record to the next, so a result is
+// Encoder keeps its messages and its buffer from one record to the next, so a result is
 // good only until the next call.
-type encoder struct {
+type Encoder struct {
 	recordMessage   storev1.Record
 	outcomeMessage  storev1.Outcome
 	evidenceMessage storev1.Evidence
 	buffer          []byte
 }
 
-func (e *encoder) record(r *fraud.Record) ([]byte, error) {
+// Record leaves out the position and the evidence.
+func (e *Encoder) Record(r *fraud.Record) ([]byte, error) {
 	if err := checkTimes(r); err != nil {
 		return nil, err
 	}
@@ -52,12 +53,16 @@ func (e *encoder) record(r *fraud.Record) ([]byte, error) {
 	return e.marshal(m)
 }
 
-func (e *encoder) evidence(evidence *fraud.Evidence, edition *uint64) ([]byte, error) {
-	e.evidenceMessage = storev1.Evidence{Edition: edition, Numbers: evidence.Numbers, Texts: evidence.Texts}
+// Evidence refers to its edition, which may be nil, by id.
+func (e *Encoder) Evidence(evidence *fraud.Evidence, edition *Edition) ([]byte, error) {
+	e.evidenceMessage = storev1.Evidence{Numbers: evidence.Numbers, Texts: evidence.Texts}
+	if edition != nil {
+		e.evidenceMessage.Edition = &edition.ID
+	}
 	return e.marshal(&e.evidenceMessage)
 }
 
-func (e *encoder) marshal(m proto.Message) (_ []byte, err error) {
+func (e *Encoder) marshal(m proto.Message) (_ []byte, err error) {
 	e.buffer, err = proto.MarshalOptions{}.MarshalAppend(e.buffer[:0], m)
 	return e.buffer, err
 }
