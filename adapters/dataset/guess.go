@@ -30,7 +30,8 @@ func (f *File) Unmapped() (columns []string, seeming Mapping, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	taken := bound.columns()
+	scores, texts := f.trialColumns()
+	taken := slices.Concat(bound.columns(), scores, texts)
 	for i, column := range f.columns {
 		if !slices.Contains(taken, i) && !f.ignored(i) && (!bound.has(fieldDecision) || !slices.Contains(outcomeColumns, column)) {
 			columns = append(columns, column)

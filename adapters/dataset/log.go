@@ -17,8 +17,10 @@ type Log struct {
 	texts      [len(textFields)]fraud.Text
 	attributes []fraud.Column
 	features   []fraud.Column
-	labels     *fraud.Labels
-	lines      []int32
+	// recorded holds, by name, the columns that [Log.Trials] needs.
+	recorded map[string]fraud.Column
+	labels   *fraud.Labels
+	lines    []int32
 }
 
 var _ fraud.Log = (*Log)(nil)

@@ -36,7 +36,7 @@ func (f *File) Log(ctx context.Context, needLabels bool) (*Log, error) {
 	if err != nil {
 		return nil, err
 	}
-	want := selection{columns: bound.columns(), matters: func(column string) bool {
+	want := selection{columns: slices.Compact(slices.Sorted(slices.Values(slices.Concat(bound.columns(), r.features, slices.Collect(maps.Keys(r.recorded)))))), matters: func(column string) bool {
 		return fieldNamed(column) != "" || namesLabels(column) || strings.EqualFold(column, f.givenLabel())
 	}}
 	if err := scan(ctx, f, want, r.convert, r.add); err != nil {
@@ -50,10 +50,13 @@ func (f *File) Log(ctx context.Context, needLabels bool) (*Log, error) {
 
 // logReader builds a Log.
 type logReader struct {
-	file     *File
-	bound    binding
-	format   timeFormat
+	file   *File
+	bound  binding
+	format timeFormat
+	// features ends in the columns of any recorded scores, and recorded has those of the texts.
 	features []int
+	scores   int
+	recorded map[int]*dictionary
 
 	log *Log
 	// texts has the text fields and the attributes.
@@ -90,6 +93,14 @@ func (f *File) newLogReader(bound binding) (*logReader, error) {
 		} else if strings.HasPrefix(field, attributePrefix) || slices.Contains(textFields[:], field) {
 			r.texts[field] = newDictionary()
 		}
+	}
+	scores, texts := f.trialColumns()
+	r.features, r.scores, r.recorded = append(r.features, scores...), len(scores), make(map[int]*dictionary)
+	for _, column := range scores {
+		r.log.features = append(r.log.features, fraud.Column{Name: f.columns[column]})
+	}
+	for _, column := range texts {
+		r.recorded[column] = newDictionary()
 	}
 	if bound.has(fieldLabel) {
 		r.labels = f.newLabelReader(bound[fieldLabel][0])
@@ -220,6 +231,11 @@ func (r *logReader) add(b *block, p *logPart) error {
 			return err
 		}
 	}
+	for column, d := range r.recorded {
+		if err := d.addColumn(r.file, b, column); err != nil {
+			return err
+		}
+	}
 	if r.labels == nil {
 		return nil
 	}
@@ -319,6 +335,7 @@ func (r *logReader) finish(needLabels bool) (*Log, error) {
 			l.texts[slices.Index(textFields[:], field)] = text
 		}
 	}
+	r.setRecordedApart()
 	if r.labels == nil {
 		return l, nil
 	}

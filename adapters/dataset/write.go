@@ -15,7 +15,7 @@ import (
 	"github.com/fraudd/fraudd/core/spelling"
 )
 
-// outcomeColumns follow the decision in an export. They are for people, and are not read back.
+// outcomeColumns follow the decision in an export. They are read back only to compare shadows with.
 var outcomeColumns = []string{"score", "stage", "rule"}
 
 // entryColumns start the header of every log that fraudd writes.
@@ -38,24 +38,26 @@ func WriteLog(w io.Writer, entries iter.Seq[fraud.Entry]) error {
 }
 
 // WriteRecords is [WriteLog] with the decisions, attributes and features too. It ranges over
-// the records twice. The range that it writes begins before the one that finds the columns, so
-// if each sees one moment, it writes every record that there was when it was called.
+// the records twice, once to find the columns. It writes every record that there was when it was
+// called, and may leave out any that come later.
 func WriteRecords(w io.Writer, records iter.Seq2[*fraud.Record, error]) error {
+	began := time.Now()
 	next, stop := iter.Pull2(records)
 	defer stop()
 	r, err, more := next()
 	if err != nil {
 		return err
 	}
-	attributes, features := extras{}, extras{}
+	attributes, features, shadows := extras{}, extras{}, shadowColumns{}
 	for r, err := range records {
 		if err != nil {
 			return err
 		}
 		attributes.add(maps.Keys(r.Attributes))
 		features.add(maps.Keys(r.Features))
+		shadows.add(r.Outcome)
 	}
-	header := features.place(attributes.place(slices.Concat(logFields, outcomeColumns), attributePrefix), featurePrefix)
+	header := features.place(attributes.place(shadows.place(slices.Concat(logFields, outcomeColumns)), attributePrefix), featurePrefix)
 
 	out := csv.NewWriter(w)
 	_ = out.Write(header) // the error stays, and comes again
@@ -65,7 +67,11 @@ func WriteRecords(w io.Writer, records iter.Seq2[*fraud.Record, error]) error {
 		}
 		cells = appendOutcome(appendEntry(cells[:0], r.Entry()), r.Outcome)
 		cells = append(cells, make([]string, len(header)-len(cells))...)
+		shadows.fill(cells, r.Outcome)
 		if !fill(cells, attributes, r.Attributes, spelling.Guard) || !fill(cells, features, r.Features, formatFeature) {
+			if r.Received.After(began) {
+				continue
+			}
 			return errors.New("payments were deleted just as the export began; run it again")
 		}
 		if err := out.Write(cells); err != nil {
@@ -129,7 +135,7 @@ func appendOutcome(cells []string, o *fraud.Outcome) []string {
 	}
 	var score string
 	if n := len(o.Probabilities); n > 0 {
-		score = strconv.FormatFloat(float64(o.Probabilities[n-1]), 'g', -1, 32)
+		score = formatScore(o.Probabilities[n-1])
 	}
 	return append(cells, string(o.Decision), score, o.Stage, o.Rule)
 }

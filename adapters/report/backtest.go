@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"maps"
@@ -10,14 +11,28 @@ import (
 	"text/tabwriter"
 
 	"github.com/fraudd/fraudd/core/deciding"
+	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// Backtest writes what the policy would have done, beside what the old one would if there is one.
-func Backtest(w io.Writer, b *deciding.Backtest) error {
+// Backtest writes what the policy would have done, beside what the old one would if there is one,
+// and then how each trial did.
+func Backtest(w io.Writer, b *deciding.Backtest, trials ...deciding.Comparison) error {
+	err := sides(w, b, "With its rules and its mode", "new", "old")
+	for _, c := range trials {
+		kind, other := "shadow", "live"
+		if c.Challenger {
+			kind, other = "challenger", fraud.Champion
+		}
+		err = cmp.Or(err, sides(w, c.Backtest, fmt.Sprintf("The %s %q, as recorded", kind, c.Name), kind, other))
+	}
+	return err
+}
+
+func sides(w io.Writer, b *deciding.Backtest, title, fresh, old string) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "\nWith its rules and its mode, on %d payments with %d frauds over %d days:\n\n", b.Payments, b.Frauds.Payments, b.Days)
+	fmt.Fprintf(table, "\n%s, on %d payments with %d frauds over %d days:\n\n", title, b.Payments, b.Frauds.Payments, b.Days)
 	if b.Old != nil {
-		fmt.Fprint(table, "\tnew\told\tchange\n")
+		fmt.Fprintf(table, "\t%s\t%s\tchange\n", fresh, old)
 	}
 	line := func(title string, decimals int, of func(*deciding.Side) float64) {
 		if fmt.Fprintf(table, "%s\t%.*f", title, decimals, of(b.New)); b.Old != nil {
@@ -48,7 +63,7 @@ func Backtest(w io.Writer, b *deciding.Backtest) error {
 	if ruleHits(table, "rule", b.New.Rules); b.Old == nil {
 		return table.Flush()
 	}
-	if ruleHits(table, "old rule", b.Old.Rules); b.Changes == nil {
+	if ruleHits(table, old+" rule", b.Old.Rules); b.Changes == nil {
 		fmt.Fprint(table, "\nNo decision would change.\n")
 	} else {
 		fmt.Fprint(table, "\nwas\tbecomes\tfrauds\tgood payments\n")

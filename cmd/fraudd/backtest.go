@@ -30,7 +30,7 @@ func (s *settings) oldApp(a *app, file string) (*app, error) {
 
 // trial is a log under one config.
 type trial struct {
-	deciding.Trial
+	conduct *deciding.Conduct
 	data    training.Data
 	verdict *training.Verdict
 }
@@ -44,7 +44,7 @@ func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scop
 	if err != nil {
 		return nil, err
 	}
-	t := &trial{Trial: deciding.Trial{Judge: judge}, data: training.FromLog(log, judge.Features.Table(frame), a.Data.LabelDelay)}
+	t := &trial{data: training.FromLog(log, judge.Features.Table(frame), a.Data.LabelDelay)}
 	evaluation := training.NewEvaluation(service.Policy())
 	if err := evaluation.Add(a.cmd.Context(), t.data.Table); err != nil {
 		return nil, err
@@ -53,10 +53,12 @@ func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scop
 	if t.verdict, err = a.finish(evaluation, file, scope); err != nil {
 		return nil, err
 	}
-	if t.Scored, err = judge.Score(a.cmd.Context(), frame, false); err != nil {
+	scored, err := judge.Score(a.cmd.Context(), frame, false)
+	if err != nil {
 		return nil, err
 	}
-	return t, t.Scored.Whole()
+	t.conduct = judge.Conduct(scored)
+	return t, scored.Whole()
 }
 
 // backtest evaluates a log, and counts what the policy would have decided.
@@ -70,8 +72,9 @@ func (a *app) backtest(service *scoring.Service, file *source, scope training.Sc
 		return evaluation{}, err
 	}
 	rows := own.verdict.Chosen
+	trials := deciding.Compare(log, log.Trials(), own.data, rows, f.topK)
 	if f.against == nil {
-		return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, &own.Trial, nil)}, nil
+		return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, nil), trials}, nil
 	}
 
 	// The old model is tried on the same rows, but for any that it learned from.
@@ -97,5 +100,5 @@ func (a *app) backtest(service *scoring.Service, file *source, scope training.Sc
 	if !slices.ContainsFunc(rows, func(row int) bool { return log.At(row).Label == fraud.Fraudulent }) {
 		return evaluation{}, errors.New("--against: no fraud is left that neither model learned from; choose later rows with --from")
 	}
-	return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, &own.Trial, &old.Trial)}, nil
+	return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, old.conduct), trials}, nil
 }

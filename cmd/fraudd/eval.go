@@ -19,7 +19,8 @@ func newEval() *cobra.Command {
 		Use:   "eval DATA",
 		Short: "Measure a scorer on labelled data",
 		Long: "Eval scores DATA and compares the result with its labels.\nGiven the data that the model was trained on, it uses only the test rows.\n" +
-			"On a log it also counts what the policy would have decided, rules included, and with --against what would change.",
+			"On a log it also counts what the policy would have decided, rules included, and with --against what would change.\n" +
+			"On an export it compares each recorded shadow and challenger with the live policy.",
 		Example: "  fraudd eval april.csv -c model/fraudd.hcl\n  fraudd eval april.csv -c new/fraudd.hcl --against old/fraudd.hcl",
 		Args:    oneDataFile,
 	}
@@ -64,7 +65,7 @@ func newEval() *cobra.Command {
 				return errors.Join(saving, writeJSON(cmd.OutOrStdout(), e))
 			}
 			if err = report.Verdict(cmd.OutOrStdout(), e.Verdict); err == nil && e.Backtest != nil {
-				err = report.Backtest(cmd.OutOrStdout(), e.Backtest)
+				err = report.Backtest(cmd.OutOrStdout(), e.Backtest, e.Trials...)
 			}
 			return errors.Join(saving, err)
 		})
@@ -76,6 +77,8 @@ func newEval() *cobra.Command {
 type evaluation struct {
 	*training.Verdict
 	Backtest *deciding.Backtest `json:"backtest,omitempty"`
+	// Trials are the shadows and challengers that an export has recorded.
+	Trials []deciding.Comparison `json:"trials,omitempty"`
 }
 
 func (a *app) evaluate(service *scoring.Service, file *source, scope training.Scope, backtest backtestFlags) (evaluation, error) {

@@ -43,11 +43,12 @@ type Side struct {
 	FraudsMissed   Tally `json:"frauds_missed"`
 	GoodStopped    Tally `json:"good_stopped"`
 	// GoodCustomersStopped counts the accounts behind GoodStopped.
-	GoodCustomersStopped int        `json:"good_customers_stopped"`
-	Reviews              int        `json:"reviews"`
-	PRAUC                float64    `json:"pr_auc"`
-	CardPrecision        float64    `json:"card_precision"`
-	Rules                []RuleHits `json:"rules"`
+	GoodCustomersStopped int `json:"good_customers_stopped"`
+	Reviews              int `json:"reviews"`
+	// PRAUC is 0 if there is no fraud.
+	PRAUC         float64    `json:"pr_auc"`
+	CardPrecision float64    `json:"card_precision"`
+	Rules         []RuleHits `json:"rules"`
 
 	decisions []fraud.Decision
 }
@@ -67,14 +68,20 @@ type Change struct {
 	Good   int            `json:"good"`
 }
 
-// Trial is a whole log under one configuration.
-type Trial struct {
-	*Judge
-	Scored *scoring.Batch
+// Conduct is what one configuration made of a log.
+type Conduct struct {
+	// Rules are listed even if they settled nothing.
+	Rules []string
+	Of    func(row int) fraud.Shadow
+}
+
+// Conduct is that of the judge which scored a whole log.
+func (j *Judge) Conduct(scored *scoring.Batch) *Conduct {
+	return &Conduct{j.Rules.Names(), func(row int) fraud.Shadow { return shadowOf(j.name, scored.Result(row)) }}
 }
 
 // NewBacktest judges the given rows of a log, which have labels. old may be nil.
-func NewBacktest(log fraud.Log, data training.Data, rows []int, topK int, trial, old *Trial) *Backtest {
+func NewBacktest(log fraud.Log, data training.Data, rows []int, topK int, fresh, old *Conduct) *Backtest {
 	b := &Backtest{Payments: len(rows), TopK: topK, Frauds: newTally()}
 	labels, alerts, days := data.Table.Labels, make([]metric.Alert, len(rows)), make(map[int]bool)
 	for i, row := range rows {
@@ -85,7 +92,7 @@ func NewBacktest(log fraud.Log, data training.Data, rows []int, topK int, trial,
 			b.Frauds.add(&entry.Transaction)
 		}
 	}
-	if b.Days, b.New = len(days), trial.side(log, rows, alerts, topK); old == nil {
+	if b.Days, b.New = len(days), fresh.side(log, rows, alerts, topK); old == nil {
 		return b
 	}
 	b.Old = old.side(log, rows, alerts, topK)
@@ -115,18 +122,23 @@ func newTally() Tally { return Tally{Money: make(map[string]float64)} }
 var ruledRank = map[fraud.Decision]float32{fraud.Legitimate: -2, fraud.Review: 2, fraud.Fraudulent: 4}
 
 // side gives the alerts its scores.
-func (t *Trial) side(log fraud.Log, rows []int, alerts []metric.Alert, topK int) *Side {
+func (c *Conduct) side(log fraud.Log, rows []int, alerts []metric.Alert, topK int) *Side {
 	s := &Side{FraudsStopped: newTally(), FraudsReviewed: newTally(), FraudsMissed: newTally(), GoodStopped: newTally(), Rules: []RuleHits{}}
-	rules, stopped, outcomes := t.Rules.Names(), make(map[int]bool), make([]metric.Outcome, len(rows))
+	rules, stopped, outcomes := slices.Clone(c.Rules), make(map[int]bool), make([]metric.Outcome, len(rows))
 	for _, rule := range rules {
 		s.Rules = append(s.Rules, RuleHits{Rule: rule})
 	}
 	ofFrauds := map[fraud.Decision]*Tally{fraud.Fraudulent: &s.FraudsStopped, fraud.Review: &s.FraudsReviewed, fraud.Legitimate: &s.FraudsMissed}
 	for i, row := range rows {
-		r, alert := t.Scored.Result(row), &alerts[i]
-		alert.Score = r.Score
+		r, alert := c.Of(row), &alerts[i]
+		if alert.Score = r.Score; fraud.IsMissing(r.Score) {
+			alert.Score = 0
+		}
 		outcomes[i], s.decisions = alert.Outcome, append(s.decisions, r.Decision)
 		if r.Rule != "" {
+			if !slices.Contains(rules, r.Rule) {
+				rules, s.Rules = append(rules, r.Rule), append(s.Rules, RuleHits{Rule: r.Rule})
+			}
 			hits := &s.Rules[slices.Index(rules, r.Rule)]
 			if hits.Hits++; alert.Positive {
 				hits.Frauds++
@@ -145,6 +157,9 @@ func (t *Trial) side(log fraud.Log, rows []int, alerts []metric.Alert, topK int)
 			stopped[alert.Group] = true
 		}
 	}
-	s.GoodCustomersStopped, s.PRAUC, s.CardPrecision = len(stopped), metric.Rank(outcomes).PRAUC(), metric.CardPrecision(alerts, topK)
+	s.GoodCustomersStopped, s.CardPrecision = len(stopped), metric.CardPrecision(alerts, topK)
+	if slices.ContainsFunc(outcomes, func(o metric.Outcome) bool { return o.Positive }) {
+		s.PRAUC = metric.Rank(outcomes).PRAUC()
+	}
 	return s
 }

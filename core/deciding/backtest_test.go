@@ -33,7 +33,7 @@ func TestBacktestOnAWorkedLog(t *testing.T) {
 		entry(3, "d", 5000, "USD", 0.02, bad),
 		entry(3, "e", 3, "", 0.01, bad),
 	}
-	trial := func(rules ...policy.Rule) *deciding.Trial {
+	trial := func(rules ...policy.Rule) *deciding.Conduct {
 		schema := scoring.Schema{Inputs: []scoring.Input{{Name: "risk"}}, Classes: fraud.TwoClasses()}
 		scorer := scoring.NewScorer("sum", &scoringtest.Sum{Schema: schema}, &scoring.Model{Schema: schema, Thresholds: policy.Unfitted()})
 		judge, err := deciding.NewJudge(&scoring.Service{Scorers: []*scoring.Scorer{scorer}, Default: "sum", Mode: policy.Standard}, rules, feature.Library{}, nil)
@@ -48,7 +48,7 @@ func TestBacktestOnAWorkedLog(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		return &deciding.Trial{Judge: judge, Scored: scored}
+		return judge.Conduct(scored)
 	}
 	got := deciding.NewBacktest(log, training.FromLog(log, &fraud.Table{N: len(log)}, 0), []int{1, 2, 3, 4, 5, 6, 7}, 1, trial(
 		policy.Rule{Name: "allow", When: `account == "vip"`, Decision: good},

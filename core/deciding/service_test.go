@@ -66,17 +66,24 @@ func newDesk(t *testing.T) *desk {
 
 func testMask() fraud.Mask { return fraud.NewMask([]byte("key")) }
 
-func openDesk(t *testing.T, store ports.Store, retention time.Duration) *desk {
+var shady = policy.Rule{Name: "shady", When: `merchant == "shady"`, Decision: fraud.Fraudulent}
+
+func deskJudge(t *testing.T, rules []policy.Rule, more ...feature.Definition) (*deciding.Judge, *scoringtest.Sum) {
 	t.Helper()
 	scorers, scorer := scoringtest.Service()
-	rules := []policy.Rule{{Name: "shady", When: `merchant == "shady"`, Decision: fraud.Fraudulent}}
-	judge, err := deciding.NewJudge(scorers, rules, feature.Library{Mask: testMask(), LabelDelay: month, Definitions: []feature.Definition{
+	judge, err := deciding.NewJudge(scorers, rules, feature.Library{Mask: testMask(), LabelDelay: month, Definitions: append([]feature.Definition{
 		{Name: "risk", Value: "0"},
 		{Name: "payments", Aggregate: "count", By: []string{"account"}, Window: month},
 		{Name: "age", Aggregate: "since_first", By: []string{"account"}, Window: month},
 		{Name: "frauds", Aggregate: "frauds", By: []string{"account"}, Window: month},
-	}}, nil)
+	}, more...)}, nil)
 	noError(t, err)
+	return judge, scorer
+}
+
+func openDesk(t *testing.T, store ports.Store, retention time.Duration) *desk {
+	t.Helper()
+	judge, scorer := deskJudge(t, []policy.Rule{shady})
 	service, err := deciding.Open(t.Context(), judge, store, deciding.Options{
 		Mask: testMask(), Retention: retention, Warn: func(err error) { t.Log(err) },
 	})

@@ -60,8 +60,7 @@ func (l *lot) shadows(ctx context.Context) [][]fraud.Shadow {
 	all, frame := make([][]fraud.Shadow, len(l.kept)), &l.features.Frame
 	note := func(name string, batch *scoring.Batch) {
 		for row := range all {
-			r := batch.Result(row)
-			all[row] = append(all[row], fraud.Shadow{Name: name, Decision: r.Decision, Score: r.Score, Rule: r.Rule})
+			all[row] = append(all[row], shadowOf(name, batch.Result(row)))
 		}
 	}
 	ask := func(name string, judge *Judge) {
@@ -82,6 +81,10 @@ func (l *lot) shadows(ctx context.Context) [][]fraud.Shadow {
 		note(rule.name, l.scored)
 	}
 	return all
+}
+
+func shadowOf(name string, r scoring.Result) fraud.Shadow {
+	return fraud.Shadow{Name: name, Decision: r.Decision, Score: r.Score, Rule: r.Rule}
 }
 
 func (s *Service) keepShadows(ids []string, shadows [][]fraud.Shadow) {

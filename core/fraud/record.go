@@ -72,6 +72,15 @@ type Shadow struct {
 	Rule  string
 }
 
+// Trial gives, for each payment of a log, what was recorded of one shadow and of the live decision.
+// Either has no decision where nothing was.
+type Trial struct {
+	Name         string
+	Shadow, Live func(row int) Shadow
+	// Challenger names the one that made the live decision, if one did.
+	Challenger func(row int) string
+}
+
 // Evidence is what a decision was made from.
 type Evidence struct {
 	Edition *Edition
