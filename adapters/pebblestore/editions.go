@@ -14,11 +14,11 @@ func (s *Store) saveEdition(ctx context.Context, edition *fraud.Edition) (*codec
 	if encoded == nil {
 		return nil, err
 	}
-	if _, saved := s.savedEditions.Load(encoded); !saved {
+	if _, saved := s.savedEditions.Load(encoded.ID); !saved {
 		if err := s.set(ctx, editionKey(encoded.ID), encoded.Value); err != nil {
 			return nil, err
 		}
-		s.savedEditions.Store(encoded, nil)
+		s.savedEditions.Store(encoded.ID, nil)
 	}
 	return encoded, nil
 }

@@ -57,7 +57,7 @@ type Store struct {
 	db       *pebble.DB
 	cardKey  []byte
 	editions codec.Editions
-	// savedEditions is the set of each *codec.Edition that is known to be on disk.
+	// savedEditions is the set of the ids that are known to be on disk.
 	savedEditions sync.Map
 	// forgetting is held by the one Forget that may run.
 	forgetting chan struct{}
