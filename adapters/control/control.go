@@ -28,8 +28,11 @@ const (
 // Exporter writes the records of a period as a log.
 type Exporter func(ctx context.Context, w io.Writer, period scoring.Period) error
 
+// Copier writes a backup.
+type Copier func(ctx context.Context, w io.Writer) error
+
 // Serve answers commands until stop is called. The caller must hold the folder's store.
-func Serve(dir string, export Exporter) (stop func(), err error) {
+func Serve(dir string, export Exporter, backUp Copier) (stop func(), err error) {
 	socket := filepath.Join(dir, socketName)
 	if err := os.Remove(socket); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -48,24 +51,44 @@ func Serve(dir string, export Exporter) (stop func(), err error) {
 	}
 
 	routes := http.NewServeMux()
-	routes.HandleFunc("POST /export", func(w http.ResponseWriter, r *http.Request) {
+	routes.Handle("POST /export", streaming(func(w io.Writer, r *http.Request) error {
 		var period scoring.Period
-		err := json.NewDecoder(r.Body).Decode(&period)
-		if w.Header().Set("Trailer", failureTrailer); err == nil {
-			err = export(r.Context(), w, period)
+		if err := json.NewDecoder(r.Body).Decode(&period); err != nil {
+			return err
 		}
-		if err != nil {
-			_ = http.NewResponseController(w).Flush() // or it would be a header
-			w.Header().Set(failureTrailer, err.Error())
-		}
-	})
+		return export(r.Context(), w, period)
+	}))
+	routes.Handle("POST /backup", streaming(func(w io.Writer, r *http.Request) error { return backUp(r.Context(), w) }))
 	server := &http.Server{Handler: routes, ReadHeaderTimeout: time.Minute}
 	go server.Serve(listener) //nolint:errcheck // it ends only with Close
 	return func() { _, _ = server.Close(), os.Remove(socket) }, nil
 }
 
+func streaming(write func(io.Writer, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Trailer", failureTrailer)
+		if err := write(w, r); err != nil {
+			_ = http.NewResponseController(w).Flush() // or it would be a header
+			w.Header().Set(failureTrailer, err.Error())
+		}
+	}
+}
+
 // Export has the daemon that holds dir write its records.
 func Export(ctx context.Context, dir string, w io.Writer, period scoring.Period) error {
+	body, err := json.Marshal(period)
+	if err != nil {
+		return err
+	}
+	return fetch(ctx, dir, w, "export", body)
+}
+
+// Backup has the daemon that holds dir write a backup.
+func Backup(ctx context.Context, dir string, w io.Writer) error {
+	return fetch(ctx, dir, w, "backup", nil)
+}
+
+func fetch(ctx context.Context, dir string, w io.Writer, what string, body []byte) error {
 	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, DialContext: func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
 		err = withShortPath(dir, func(path string) (err error) {
 			conn, err = new(net.Dialer).DialContext(ctx, "unix", path)
@@ -73,11 +96,7 @@ func Export(ctx context.Context, dir string, w io.Writer, period scoring.Period)
 		})
 		return conn, err
 	}}}
-	body, err := json.Marshal(period)
-	if err != nil {
-		return err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://fraudd/export", bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://fraudd/"+what, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -86,11 +105,14 @@ func Export(ctx context.Context, dir string, w io.Writer, period scoring.Period)
 		return fmt.Errorf("%s is in use, but no daemon answers there; try again once the other command has ended: %w", dir, errors.Unwrap(err))
 	}
 	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		return fmt.Errorf("the daemon that holds %s is too old to make a %s; stop it first, or upgrade it", dir, what)
+	}
 	if _, err := io.Copy(w, reply.Body); err != nil {
-		return fmt.Errorf("the export is incomplete: %w", err)
+		return fmt.Errorf("the %s is incomplete: %w", what, err)
 	}
 	if failure := reply.Trailer.Get(failureTrailer); failure != "" {
-		return fmt.Errorf("the export is incomplete: %s", failure)
+		return fmt.Errorf("the %s is incomplete: %s", what, failure)
 	}
 	return nil
 }

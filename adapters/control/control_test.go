@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,7 +19,7 @@ import (
 
 func serve(t *testing.T, dir string, export control.Exporter) (stop func()) {
 	t.Helper()
-	stop, err := control.Serve(dir, export)
+	stop, err := control.Serve(dir, export, func(ctx context.Context, w io.Writer) error { return export(ctx, w, scoring.Period{}) })
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,5 +68,19 @@ func TestAnExportThatBreaksOffSaysSo(t *testing.T) {
 				t.Errorf("after %d bytes: %v", written, err)
 			}
 		}
+	}
+}
+
+func TestADaemonThatKnowsNoBackupIsNotTakenForOne(t *testing.T) {
+	t.Chdir(t.TempDir())
+	listener, err := net.Listen("unix", "control.sock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	go http.Serve(listener, http.NotFoundHandler()) //nolint:errcheck // it ends with the listener
+	var got strings.Builder
+	if err := control.Backup(t.Context(), ".", &got); err == nil || !strings.Contains(err.Error(), "too old") || got.Len() > 0 {
+		t.Errorf("got %q, %v", &got, err)
 	}
 }

@@ -2,13 +2,11 @@ package pebblestore
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"io/fs"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2"
-
+	"github.com/fraudd/fraudd/adapters/internal/codec"
 	"github.com/fraudd/fraudd/ports"
 )
 
@@ -28,7 +26,7 @@ func (s *Store) isPartlyRestored() (bool, error) {
 func (s *Store) BeginRestore(ctx context.Context, cardKey []byte) error {
 	partly, err := s.isPartlyRestored()
 	if partly && err == nil {
-		err = s.Forget(ctx, time.Unix(1<<40, 0))
+		err = s.Forget(ctx, time.Unix(0, codec.EndOfTime.Time))
 	}
 	if err != nil {
 		return err
@@ -42,12 +40,7 @@ func (s *Store) BeginRestore(ctx context.Context, cardKey []byte) error {
 		if err := s.writeFile(s.restoringName(), nil); err != nil {
 			return err
 		}
-		if err := s.writeCardKey(cardKey); err != nil {
-			return err
-		}
-		s.cardKey = cardKey
-		digest := sha256.Sum256(cardKey)
-		return s.db.Set([]byte(cardKeyDigestKey), digest[:], pebble.Sync)
+		return s.setCardKey(cardKey)
 	})
 }
 

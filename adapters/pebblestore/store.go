@@ -43,7 +43,7 @@ type Options struct {
 	// FS is nil for the real file system.
 	FS vfs.FS
 	// ReadOnly writes nothing, and so works on a full disk. It refuses a folder with no store,
-	// and leaves the card key unread.
+	// and does without a card key that is missing or wrong.
 	ReadOnly bool
 	// Restore also opens a store whose restore did not finish.
 	Restore bool
@@ -96,6 +96,9 @@ func (s *Store) open(opts Options) error {
 	} else if err != nil {
 		return err
 	}
+	if opts.FS == nil && !opts.ReadOnly {
+		s.makePrivate()
+	}
 	s.close = sync.OnceValue(func() error { return s.release(lock) })
 	s.space = newSpace(s.files, s.dir)
 	if err := s.call(context.Background(), func() error { return s.load(folder, opts) }); err != nil {
@@ -121,8 +124,12 @@ func (s *Store) load(folder string, opts Options) error {
 	}
 	options := s.pebbleOptions()
 	options.ErrorIfNotExists, options.ReadOnly = exists, opts.ReadOnly
-	if s.db, err = pebble.Open(folder, options); err != nil || opts.ReadOnly || partly {
+	if s.db, err = pebble.Open(folder, options); err != nil || partly {
 		return err
+	}
+	if opts.ReadOnly {
+		s.cardKey, _, _ = s.findCardKey() // which an export has no use for
+		return nil
 	}
 	if !exists {
 		if err := s.writeFile(name, fmt.Appendln(nil, format)); err != nil {

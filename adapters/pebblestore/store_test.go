@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -140,4 +142,64 @@ func TestRefusesABatchWithATimeOutOfRange(t *testing.T) {
 	for r := range s.Scan(t.Context(), ports.Scope{}) {
 		t.Errorf("saved %v", r)
 	}
+}
+
+func TestAFolderThatWasThereIsMadePrivate(t *testing.T) {
+	for _, shared := range []bool{false, true} {
+		dir := t.TempDir()
+		must(t, open(t, dir, Options{}).Close())
+		want := map[string]fs.FileMode{".": 0o700, pebbleFolder: 0o700, cardKeyFile: 0o600}
+		for name, mode := range want {
+			must(t, os.Chmod(filepath.Join(dir, name), mode|0o055))
+		}
+		if shared {
+			must(t, os.WriteFile(filepath.Join(dir, "notes.txt"), nil, 0o600))
+			want["."] = 0o755
+		}
+		open(t, dir, Options{})
+		for name, mode := range want {
+			if info, err := os.Stat(filepath.Join(dir, name)); err != nil || info.Mode().Perm() != mode {
+				t.Errorf("shared %t: %s is %v, %v", shared, name, info.Mode(), err)
+			}
+		}
+	}
+}
+
+func TestAScanIsASnapshot(t *testing.T) {
+	s, before, after := open(t, t.TempDir(), Options{}), porttest.Records(0, 2500), porttest.Records(0, 2550)
+	for _, r := range after {
+		r.Amount = 7
+	}
+	must(t, s.Save(t.Context(), before))
+	n := 0
+	for r, err := range s.Scan(t.Context(), ports.Scope{}) {
+		must(t, err)
+		if n++; n == 1 {
+			must(t, errors.Join(s.Save(t.Context(), after), s.Forget(t.Context(), time.Unix(10, 0))))
+		} else if r.Amount == 7 {
+			t.Fatalf("%s is as it became later", r.ID)
+		}
+	}
+	if n != len(before) {
+		t.Errorf("scanned %d of %d", n, len(before))
+	}
+}
+
+func TestConcurrentBatchesShowWhole(t *testing.T) {
+	s := open(t, t.TempDir(), Options{})
+	var group sync.WaitGroup
+	for writer := range 4 {
+		group.Go(func() {
+			for some := range slices.Chunk(porttest.Records(writer*70, 70), 7) {
+				err, n := s.Save(t.Context(), some), 0
+				for _, scanErr := range s.Scan(t.Context(), ports.Scope{}) {
+					err, n = errors.Join(err, scanErr), n+1
+				}
+				if err != nil || n%len(some) != 0 {
+					t.Errorf("a scan saw %d records, saved in batches of %d: %v", n, len(some), err)
+				}
+			}
+		})
+	}
+	group.Wait()
 }

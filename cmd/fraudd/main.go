@@ -63,7 +63,7 @@ func newRoot() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetFlagErrorFunc(withHelp)
-	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newImport(), newExport(),
+	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newImport(), newExport(), newBackup(), newRestore(),
 		newFeatures(), newRules(), newAugment(), newSimulate(), newCheck(), newPlugin(), newVersion())
 	return root
 }

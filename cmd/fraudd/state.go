@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/fraudd/fraudd/adapters/backup"
 	"github.com/fraudd/fraudd/adapters/control"
 	"github.com/fraudd/fraudd/adapters/pebblestore"
 	"github.com/fraudd/fraudd/adapters/valkeystore"
@@ -42,8 +43,8 @@ func (a *app) stateDir() (string, error) {
 
 // store is where a config says that decisions are kept.
 type store interface {
-	ports.Store
-	CardKey() []byte
+	backup.Source
+	backup.Target
 	// String says where, with no secret.
 	String() string
 }
@@ -95,7 +96,7 @@ func (a *app) serveControl(store store) (stop func(), err error) {
 	if _, shared := store.(ports.SharedStore); shared {
 		return func() {}, nil
 	}
-	return control.Serve(store.String(), exportFrom(store))
+	return control.Serve(store.String(), exportFrom(store), backupFrom(store))
 }
 
 // mask returns that of the store, whose key only lists and rules have any use for. Where there is
