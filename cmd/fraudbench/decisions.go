@@ -34,14 +34,24 @@ func newDecisions(l *lab) *cobra.Command {
 		Example: "  go run ./cmd/fraudbench decisions",
 		Args:    cobra.NoArgs,
 	}
-	accounts := cmd.Flags().Int("accounts", 100_000, "simulate `N` active accounts")
-	connections := cmd.Flags().Int("connections", manyConnections, "keep `N` payments in flight")
-	duration := cmd.Flags().Duration("duration", 90*time.Second, "how long to send payments")
-	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.decisions(ctx, *accounts, max(*connections, 1), *duration) })
+	var run decisionRun
+	cmd.Flags().IntVar(&run.accounts, "accounts", 100_000, "simulate `N` active accounts")
+	cmd.Flags().IntVar(&run.connections, "connections", manyConnections, "keep `N` payments in flight")
+	cmd.Flags().DurationVar(&run.duration, "duration", 90*time.Second, "how long to send payments")
+	cmd.Flags().StringVar(&run.valkey, "valkey", "", "store them in the empty Valkey at `URL`")
+	cmd.Flags().IntVar(&run.daemons, "daemons", 1, "spread them over `N` daemons, which needs --valkey")
+	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.decisions(ctx, run) })
 	return cmd
 }
 
-func (l *lab) decisions(ctx context.Context, accounts, connections int, duration time.Duration) error {
+type decisionRun struct {
+	accounts, connections, daemons int
+	duration                       time.Duration
+	valkey                         string
+}
+
+func (l *lab) decisions(ctx context.Context, run decisionRun) error {
+	accounts, connections, duration := run.accounts, max(run.connections, 1), run.duration
 	if err := l.simulate(ctx, l.path("payments.csv")); err != nil {
 		return err
 	}
@@ -53,19 +63,28 @@ func (l *lab) decisions(ctx context.Context, accounts, connections int, duration
 		return err
 	}
 	config := []string{"-c", l.path("chain/fraudd.hcl"), "--state-dir", l.path("warm")}
+	if run.valkey != "" {
+		config[2], config[3] = "--valkey", run.valkey
+	}
 	start := time.Now()
 	if _, err := output(command(ctx, l.fraudd, append([]string{"import", l.path("history.csv")}, config...)...)); err != nil {
 		return err
 	}
 	fmt.Printf(figureHeader+"\n| Importing %d days of %d accounts, %d payments | %s |\n", warmDays, accounts, warm, seconds(time.Since(start).Seconds()))
 
-	d, err := l.startDaemon(ctx, "Starting with those stored", config)
-	if err != nil {
-		return err
+	var daemons []*daemon
+	for range max(run.daemons, 1) {
+		d, err := l.startDaemon(ctx, "Starting with those stored", config)
+		if err != nil {
+			return err
+		}
+		defer d.kill()
+		daemons = append(daemons, d)
 	}
-	var next atomic.Int64
-	result, err := drive(ctx, d.address, func(address string) (client, error) {
-		conn, err := net.Dial("tcp", address)
+	var next, dialled atomic.Int64
+	d := daemons[0]
+	result, err := drive(ctx, d.address, func(string) (client, error) {
+		conn, err := net.Dial("tcp", daemons[int(dialled.Add(1))%len(daemons)].address)
 		return &payer{httpClient: httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, next: &next}, err
 	}, connections, duration)
 	if err == nil {

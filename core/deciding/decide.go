@@ -24,7 +24,7 @@ const (
 
 var (
 	errClosed = unavailable(errors.New("the daemon is stopping"))
-	errLost   = unavailable(errors.New("it has lost the payment"))
+	errLost   = errors.New("it has lost the payment")
 )
 
 type request struct {
@@ -183,7 +183,7 @@ func (s *Service) repeat(ctx context.Context, requests []*request) {
 	for i, r := range requests {
 		stored := found[i]
 		if stored == nil {
-			r.done <- cmp.Or(r.refusal, errLost)
+			r.done <- cmp.Or(r.refusal, unavailable(errLost))
 			continue
 		}
 		err := conflict(stored, r.record)
@@ -275,7 +275,7 @@ func (s *Service) contest(ctx context.Context, r *request) (won bool, err error)
 	own := r.record
 	err = s.amend(ctx, []string{own.ID}, func(_ int, stored *fraud.Record) error {
 		if stored == nil || stored.Position() != own.Position() {
-			return errLost
+			return unavailable(errLost)
 		}
 		if r.record, won = stored, stored.Outcome == nil; won {
 			stored.Outcome = own.Outcome

@@ -57,18 +57,30 @@ func (h *history) read(ctx context.Context) error {
 	return err
 }
 
-// catchUp folds all that has happened, but for the arrivals of own, which are in order of
-// receipt and which the caller then pays.
-func (h *history) catchUp(ctx context.Context, own []*fraud.Record) error {
+// catchUp folds all that has happened, but for the arrivals of own, which are in order of receipt
+// and which the caller then pays. If the store has lost any of those, it folds the others too.
+func (h *history) catchUp(ctx context.Context, own []*fraud.Record) (err error) {
 	if err := h.read(ctx); err != nil {
 		return err
 	}
-	h.fold(slices.DeleteFunc(h.waiting, func(e fraud.Event) bool {
-		_, isOwn := slices.BinarySearchFunc(own, e.Received, func(r *fraud.Record, t time.Time) int { return r.Received.Compare(t) })
-		return isOwn && e.IsArrival()
-	}))
+	isOwn := func(e fraud.Event) bool {
+		_, found := slices.BinarySearchFunc(own, e.Received, func(r *fraud.Record, t time.Time) int { return r.Received.Compare(t) })
+		return found && e.IsArrival()
+	}
+	missing := len(own)
+	for i := range h.waiting {
+		if isOwn(h.waiting[i]) {
+			missing--
+		}
+	}
+	if missing > 0 {
+		err = errLost
+	} else {
+		h.waiting = slices.DeleteFunc(h.waiting, isOwn)
+	}
+	h.fold(h.waiting)
 	h.waiting, h.busy = nil, true
-	return nil
+	return err
 }
 
 // keepUp is catchUp for an idle daemon. A feed may give a payment before one that preceded it,

@@ -29,8 +29,9 @@ type commons struct {
 type seat struct {
 	*commons
 	number int
-	// mute has writes fail, though they are saved. dead has it save no decision.
-	mute, dead atomic.Bool
+	// mute has writes fail, though they are saved. dead has it save no decision, and
+	// forgetful no claim, though it says so.
+	mute, dead, forgetful atomic.Bool
 }
 
 func (c *commons) join() *seat {
@@ -41,6 +42,9 @@ func (c *commons) join() *seat {
 func (s *seat) Seat() int { return s.number }
 
 func (s *seat) Claim(ctx context.Context, records []*fraud.Record) ([]bool, error) {
+	if s.forgetful.Load() {
+		return slices.Repeat([]bool{true}, len(records)), nil
+	}
 	return s.write(ctx, records, func(i int, stored *fraud.Record) bool {
 		if stored == nil {
 			s.events = append(s.events, records[i].Arrival())
@@ -178,6 +182,18 @@ func TestAPaymentThatOneDaemonLeftUndecidedIsDecidedByAnother(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAClaimThatTheStoreLosesAtOnceLeavesNoTrace(t *testing.T) {
+	_, desks := fleet(t, 1)
+	d := desks[0]
+	d.store.(*seat).forgetful.Store(true)
+	if _, err := d.Decide(pay("p", "a", 0)); !errors.Is(err, deciding.ErrUnavailable) {
+		t.Fatalf("got %v", err)
+	}
+	d.store.(*seat).forgetful.Store(false)
+	d.decide(pay("p", "a", 0))
+	d.wantHistory("a", 1, 0)
 }
 
 func TestCorrectionsOnOneDaemonReachAnother(t *testing.T) {

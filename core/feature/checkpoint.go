@@ -63,7 +63,7 @@ func (e *Engine) Restore(saved []byte, now time.Time) (from time.Time, err error
 	for _, a := range e.ages {
 		runs, ok := c.Runs[a.id]
 		for r := range slices.Chunk(runs[:len(runs)/runBytes*runBytes], runBytes) {
-			a.runs[key(bytesOrder.Uint64(r))] = run{micros(bytesOrder.Uint64(r[8:])), micros(bytesOrder.Uint64(r[16:]))}
+			a.runs[key(bytesOrder.Uint64(r))] = run{first: micros(bytesOrder.Uint64(r[8:])), last: micros(bytesOrder.Uint64(r[16:]))}
 		}
 		whole = whole && ok
 	}

@@ -191,6 +191,11 @@ func TestLatePaymentsAndAges(t *testing.T) {
 	peek := batchOf(set, onDevice(0), onDevice(5*time.Second), onDevice(9*time.Second))
 	engine.Peek(peek)
 	expect(t, set.Table(&peek.Frame), "age", nan, nan, 4)
+
+	expect(t, pay(engine, set, onDevice(5*time.Second)), "age", 0)
+	peek = batchOf(set, onDevice(5*time.Second))
+	engine.Peek(peek)
+	expect(t, set.Table(&peek.Frame), "age", 0)
 }
 
 // The file covers one payment, onDevice(0). Stores hold such files, so it must never be made anew.
