@@ -116,10 +116,13 @@ func (a *app) mask() (_ fraud.Mask, err error) {
 func (a *app) storedCardKey() ([]byte, error) {
 	if a.Store.Valkey != "" {
 		store, err := a.openValkey(toRead)
-		if errors.Is(err, valkeystore.ErrNoStore) {
+		switch {
+		case errors.Is(err, valkeystore.ErrNoStore):
 			return nil, nil
-		} else if err != nil {
+		case err != nil && a.cmd.Flags().Lookup("valkey") != nil:
 			return nil, fmt.Errorf(`%w; to do without its card key, add --valkey ""`, err)
+		case err != nil:
+			return nil, fmt.Errorf("the rules and features need the store's card key: %w", err)
 		}
 		return store.CardKey(), store.Close()
 	}

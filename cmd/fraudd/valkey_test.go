@@ -87,6 +87,7 @@ func TestTwoDaemonsShareOneValkey(t *testing.T) {
 		d.awaitReadiness(t, http.StatusServiceUnavailable)
 	}
 	out += refused(t, dir, "export", "-c", "fraudd.hcl")
+	fraudd(t, dir, "import", "log.csv", "-c", "fraudd.hcl", "--valkey", "", "--state-dir", "folder")
 	server.Restart()
 	for i, d := range pair {
 		d.awaitReadiness(t, http.StatusOK)
