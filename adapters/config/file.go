@@ -52,6 +52,10 @@ func (l *loader) readFile(file string) (_ layer, parsed bool) {
 		l.problems.add(Place{Source: file}, "cannot read the configuration: %v; name an HCL file, such as the fraudd.hcl that train writes", err)
 		return into, false
 	}
+	if problem := checkBounds(source, file); problem != nil {
+		l.problems = append(l.problems, *problem)
+		return into, false
+	}
 	syntax, diags := hclsyntax.ParseConfig(source, file, hcl.InitialPos)
 	broken, parsed := l.reportSyntax(diags)
 	for _, e := range entriesOf(syntax.Body.(*hclsyntax.Body)) {
@@ -91,12 +95,12 @@ func (l *loader) readBlock(into layer, source []byte, e entry) {
 	r := literals{source: source, places: into.places, problems: &l.problems, subject: t.name}
 	label := strings.Join(block.Labels, " ")
 	if t.labelled && len(block.Labels) > 0 {
-		r.subject = fmt.Sprintf("%s %q", t.name, label)
+		r.subject = fmt.Sprintf("%s %.80q", t.name, label)
 	}
 	if err := checkHeader(t, block.Labels, into.places); err != nil {
 		r.complain(e.at, "%v", err)
 		// The body is still checked, but leaves no trace.
-		into = newLayer()
+		into, label = newLayer(), ""
 		r.places = into.places
 		t, _ = findBlock(new(Config).schema(l.draft.Dir), t.name)
 	}

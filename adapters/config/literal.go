@@ -64,6 +64,10 @@ func (r literals) distinct(entries []entry) []entry {
 
 // read returns the value under key, or reports why there is none.
 func (r literals) read(key string, node hclsyntax.Node) (value any, ok bool) {
+	if len(key) > maxKey {
+		r.complain(node.Range(), "%v", errLongKey)
+		return nil, false
+	}
 	switch node := node.(type) {
 	case *hclsyntax.Block:
 		if len(node.Labels) > 0 {
@@ -94,14 +98,25 @@ func (r literals) object(key string, entries []entry) map[string]any {
 func (r literals) items(object *hclsyntax.ObjectConsExpr) []entry {
 	var entries []entry
 	for _, item := range object.Items {
-		name, diags := item.KeyExpr.Value(nil)
-		if diags.HasErrors() || name.Type() != cty.String || name.IsNull() {
+		name, ok := nameOf(item.KeyExpr)
+		if !ok {
 			r.needsQuotes(item.KeyExpr)
 			continue
 		}
-		entries = append(entries, entry{name.AsString(), item.KeyExpr.Range(), item.ValueExpr})
+		entries = append(entries, entry{name, item.KeyExpr.Range(), item.ValueExpr})
 	}
 	return entries
+}
+
+// nameOf reads an object's key, which is a word or plain text.
+func nameOf(key hclsyntax.Expression) (name string, ok bool) {
+	if word := hcl.ExprAsKeyword(key); word != "" {
+		return word, true
+	}
+	if v, ok := constant(key.(*hclsyntax.ObjectConsKeyExpr).Wrapped); ok && v.Type() == cty.String {
+		return v.AsString(), true
+	}
+	return "", false
 }
 
 func (r literals) list(key string, tuple *hclsyntax.TupleConsExpr) (items []any, ok bool) {
@@ -161,7 +176,9 @@ func constant(node hclsyntax.Node) (cty.Value, bool) {
 		return cty.NilVal, false
 	}
 	for _, part := range parts {
-		if _, plain := part.(*hclsyntax.LiteralValueExpr); !plain {
+		literal, plain := part.(*hclsyntax.LiteralValueExpr)
+		// To write out "a${1e999999999}" would take hours.
+		if _, inText := node.(*hclsyntax.TemplateExpr); !plain || inText && literal.Val.Type() != cty.String {
 			return cty.NilVal, false
 		}
 	}

@@ -41,7 +41,10 @@ func (l *loader) readSet(assignment string, chosen []string, augmenter string) l
 	}
 	key := join(block, steps[0], "config")
 	for _, step := range steps[1:] {
-		key = join(key, step)
+		if key = join(key, step); len(key) > maxKey {
+			l.problems.add(at, "%v", errLongKey)
+			return newLayer()
+		}
 		into.places[key] = at
 	}
 	into.values[key] = settingValue(key, typed, into.places)
@@ -61,6 +64,9 @@ func cutAssignment(assignment string) (steps []string, typed string, ok bool) {
 // settingValue reads an HCL literal, or else a list if there are commas, or else
 // text. It notes the keys of the value's parts in where.
 func settingValue(key, typed string, where places) any {
+	if checkBounds([]byte(typed), "") != nil {
+		return typed
+	}
 	var problems Problems
 	expr, diags := hclsyntax.ParseExpression([]byte(typed), "", hcl.InitialPos)
 	if !diags.HasErrors() {
