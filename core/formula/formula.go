@@ -14,6 +14,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
@@ -50,6 +51,10 @@ func Compile(source string, scope Scope) (*Formula, error) {
 		return nil, fmt.Errorf("at character %d: %s", fault.From+1, fault.Message)
 	} else if err != nil {
 		return nil, err
+	}
+	var parts partCount
+	if ast.Walk(&tree.Node, &parts); parts > mostParts {
+		return nil, fmt.Errorf("written out, it has more than %d parts; make features of those that are compared again and again", mostParts)
 	}
 	t, err := compiler{scope}.compile(tree.Node)
 	return &Formula{t}, err

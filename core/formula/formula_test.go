@@ -11,6 +11,7 @@ import (
 	"github.com/expr-lang/expr"
 
 	"github.com/fraudd/fraudd/core/formula"
+	"github.com/fraudd/fraudd/core/fuzztest"
 )
 
 // scope knows the columns of a frame by their names.
@@ -239,6 +240,7 @@ func FuzzFormula(f *testing.F) {
 	}
 	s := oneRow()
 	f.Fuzz(func(t *testing.T, source string) {
+		fuzztest.Budget(t, 128<<20+20_000*len(source)) // for the most parts, and patterns that repeat theirs 1,000 times
 		if compiled, err := formula.Compile(source, s); err == nil {
 			if out := s.fill(compiled, formula.Exact); out.Exact != nil && math.IsInf(out.Exact[0], 0) {
 				t.Errorf("%s is infinite", source)

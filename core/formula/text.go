@@ -128,18 +128,24 @@ func (c compiler) in(n *ast.BinaryNode) (term, error) {
 		return term{}, fmt.Errorf(`%s: after in, name a list or write one out, as in ["a", "b"]`, shown(n))
 	}
 	t, err := c.compile(n.Left)
+	if err != nil {
+		return term{}, err
+	}
 	found, words := term{sort: truth, numbers: repeat(0.0)}, []string(nil)
 	for _, item := range items.Nodes {
 		if word, ok := item.(*ast.StringNode); ok && t.sort == text {
 			words = append(words, word.Value)
 			continue
 		}
-		equal, errItem := c.compare(&ast.BinaryNode{Operator: "==", Left: n.Left, Right: item})
-		found, err = combine(truth, logic["||"], found, equal), cmp.Or(err, errItem)
+		equal, err := c.compare(&ast.BinaryNode{Operator: "==", Left: n.Left, Right: item})
+		if err != nil {
+			return term{}, err
+		}
+		found = combine(truth, logic["||"], found, equal)
 	}
-	if words != nil {
-		listed, errWords := t.among(words)
-		found, err = combine(truth, logic["||"], found, listed), cmp.Or(err, errWords)
+	if words == nil {
+		return found, nil
 	}
-	return found, err
+	listed, err := t.among(words)
+	return combine(truth, logic["||"], found, listed), err
 }
