@@ -8,8 +8,14 @@ import (
 	"github.com/valyala/fastjson"
 )
 
-// maxCells bounds a block whose short lines each name a few of very many keys.
-const maxCells = 1 << 20
+const (
+	// maxCells bounds a block whose short lines each name a few of very many keys. Past the
+	// first few such blocks, a file may have maxCellsPerByte.
+	maxCells        = 1 << 20
+	maxCellsPerByte = 100
+	// maxOuterName bounds the name of an object or struct, which each column in it repeats.
+	maxOuterName = 256
+)
 
 var (
 	jsonLine  = regexp.MustCompile(`^(.*[\r\n]+)?\{\s*["}]`)
@@ -23,6 +29,8 @@ type jsonSource struct {
 	start   head
 	index   map[string]int
 	parsers fastjson.ParserPool
+	// bytesRead counts those of the blocks so far.
+	bytesRead int
 }
 
 func openJSON(lines *lineReader, sample []byte) (source, error) {
@@ -52,7 +60,16 @@ func openJSON(lines *lineReader, sample []byte) (source, error) {
 
 func (j *jsonSource) head() head { return j.start }
 
-func (j *jsonSource) read(b *block, _ selection) error { return j.lines.next(b, j.whole) }
+func (j *jsonSource) read(b *block, _ selection) error {
+	if err := j.lines.next(b, j.whole); err != nil {
+		return err
+	}
+	j.bytesRead += len(b.text)
+	if keys := len(j.start.names); b.firstLine*keys > 4*maxCells+maxCellsPerByte*j.bytesRead {
+		return errorAt(b.firstLine, "the first lines have %d different keys, and nearly all are absent from each line; write ids as values, not as keys", keys)
+	}
+	return nil
+}
 
 func (j *jsonSource) whole(text []byte) int {
 	end := 0
@@ -130,13 +147,13 @@ func (j *jsonSource) objects(text []byte, line int, visit func(object *fastjson.
 	return nil
 }
 
-// leaves visits every value that is not an object, under its dotted path. It
-// returns prefix, which may have grown in capacity.
+// leaves visits every value under its dotted path, and goes into each object whose own is
+// short enough. It returns prefix, which may have grown in capacity.
 func leaves(object *fastjson.Object, prefix []byte, visit func(path []byte, value *fastjson.Value)) []byte {
 	n := len(prefix)
 	object.Visit(func(key []byte, value *fastjson.Value) {
 		prefix = append(prefix[:n], key...)
-		if value.Type() == fastjson.TypeObject {
+		if value.Type() == fastjson.TypeObject && len(prefix) <= maxOuterName {
 			prefix = leaves(value.GetObject(), append(prefix, '.'), visit)
 		} else {
 			visit(prefix, value)

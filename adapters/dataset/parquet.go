@@ -31,19 +31,31 @@ type parquetSource struct {
 
 func openParquet(r io.ReaderAt, size int64, progress func(share float64)) (_ source, err error) {
 	defer recoverDamage(&err)
+	if err := checkFooter(r, size); err != nil {
+		return nil, damagedParquet(err)
+	}
 	file, err := parquet.OpenFile(r, size, parquet.SkipPageIndex(true), parquet.SkipBloomFilters(true))
 	if err != nil {
 		return nil, damagedParquet(err)
 	}
 	p := &parquetSource{file: file, start: head{decimal: '.', sample: &block{}}, progress: progress}
-	p.addLeaves(file.Root())
+	if err := p.addLeaves(file.Root()); err != nil {
+		return nil, err
+	}
 	if len(p.leaves) == 0 {
 		return nil, errors.New("has no columns")
 	}
 	for i, leaf := range p.leaves {
-		if spell, err := spellingOf(leaf); err == nil {
-			p.cursors = append(p.cursors, &parquetCursor{column: i, spell: spell, pages: leaf.Pages()})
+		spell, err := spellingOf(leaf)
+		if err != nil {
+			continue
 		}
+		for _, group := range file.Metadata().RowGroups {
+			if err := checkPages(io.NewSectionReader(r, 0, size), &group.Columns[leaf.Index()].MetaData, group.NumRows); err != nil {
+				return nil, damagedParquet(err)
+			}
+		}
+		p.cursors = append(p.cursors, &parquetCursor{column: i, spell: spell, pages: leaf.Pages()})
 	}
 	if err := p.next(p.start.sample); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
@@ -51,11 +63,16 @@ func openParquet(r io.ReaderAt, size int64, progress func(share float64)) (_ sou
 	return p, nil
 }
 
-func (p *parquetSource) addLeaves(group *parquet.Column) {
+func (p *parquetSource) addLeaves(group *parquet.Column) error {
+	if name := strings.Join(group.Path(), "."); len(name) > maxOuterName {
+		return fmt.Errorf("the name of the struct %s is longer than the limit of %d bytes; shorten it", show(name), maxOuterName)
+	}
 	for _, c := range group.Columns() {
 		switch {
 		case !c.Leaf():
-			p.addLeaves(c)
+			if err := p.addLeaves(c); err != nil {
+				return err
+			}
 		case !strings.HasPrefix(c.Name(), "__index_level_"): // pandas' unnamed index
 			path := c.Path()
 			if list := slices.Index(path, "list"); list > 0 && list == len(path)-2 {
@@ -64,6 +81,7 @@ func (p *parquetSource) addLeaves(group *parquet.Column) {
 			p.leaves, p.start.names = append(p.leaves, c), append(p.start.names, strings.Join(path, "."))
 		}
 	}
+	return nil
 }
 
 func damagedParquet(cause error) error {
@@ -144,7 +162,9 @@ func readColumns(b *block, rows int, cursors []*parquetCursor) (err error) {
 	defer recoverDamage(&err)
 	values := make([]parquet.Value, 256)
 	for _, c := range cursors {
-		if err := c.read(b, rows, values); err != nil {
+		if err := c.read(b, rows, values); errors.Is(err, errLongTexts) {
+			return err
+		} else if err != nil {
 			return damagedParquet(err)
 		}
 	}

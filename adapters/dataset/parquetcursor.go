@@ -2,12 +2,18 @@ package dataset
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"math"
 	"slices"
 
 	"github.com/parquet-go/parquet-go"
 )
+
+// maxParquetText bounds a block, each of whose rows may repeat a long text from a dictionary.
+const maxParquetText = 1 << 30
+
+var errLongTexts = fmt.Errorf("its texts pass the limit of %d GiB in %d cells; save it without the column of long texts", maxParquetText>>30, parquetCells)
 
 // parquetCursor walks through one column.
 type parquetCursor struct {
@@ -33,7 +39,9 @@ func (c *parquetCursor) read(b *block, rows int, values []parquet.Value) error {
 			c.page, c.values = page, page.Values()
 		}
 		n, err := c.values.ReadValues(values[:min(len(values), rows-row)])
-		c.store(b, row, values[:n])
+		if err := c.store(b, row, values[:n]); err != nil {
+			return err
+		}
 		row += n
 		switch {
 		case errors.Is(err, io.EOF):
@@ -48,16 +56,19 @@ func (c *parquetCursor) read(b *block, rows int, values []parquet.Value) error {
 	return nil
 }
 
-func (c *parquetCursor) store(b *block, row int, values []parquet.Value) {
+func (c *parquetCursor) store(b *block, row int, values []parquet.Value) error {
 	if c.spell != nil {
 		for i, v := range values {
 			from := len(b.text)
 			if !v.IsNull() {
 				b.text = c.spell(b.text, v)
 			}
+			if len(b.text) > maxParquetText {
+				return errLongTexts
+			}
 			b.cells[(row+i)*b.width+c.column] = spanOf(from, len(b.text))
 		}
-		return
+		return nil
 	}
 	floats := b.floats[c.column][row:]
 	for i := range values {
@@ -70,4 +81,5 @@ func (c *parquetCursor) store(b *block, row int, values []parquet.Value) {
 			floats[i] = math.NaN()
 		}
 	}
+	return nil
 }
