@@ -100,6 +100,9 @@ func unmarshal(file []byte) (*scoring.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkInputs(model.Inputs); err != nil {
+		return nil, err
+	}
 	if model.Tensors, err = unpack(entries, data); err != nil {
 		return nil, err
 	}

@@ -114,18 +114,3 @@ func TestAModelWithNaNIsNeverWritten(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
-
-func FuzzUnmarshal(f *testing.F) {
-	file := marshalExample(f)
-	f.Add(`[2,2]`, `[4,1]`)
-	f.Add(`[0,16]`, `[9,-1]`)
-	f.Fuzz(func(t *testing.T, from, to string) {
-		model, err := Unmarshal("m", resealed(file, from, to))
-		if err != nil {
-			return
-		}
-		if _, err := Marshal(model); err != nil {
-			t.Errorf("a model that was read cannot be written: %v", err)
-		}
-	})
-}

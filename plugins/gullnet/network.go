@@ -28,25 +28,40 @@ type layer struct {
 	multiplies bool
 }
 
-// newNetwork returns a network of zeros.
-func newNetwork(s Shape, inputs, classes int) *network {
-	n := &network{Shape: s, algebra: newAlgebra(s.Signature)}
-	reals := newAlgebra(nil) // over which a linear layer is a dense one
+// outline is a layer that has yet to be given room. Its inputs and outputs count numbers.
+type outline struct {
+	algebra
+	name            string
+	inputs, outputs int
+	relu            bool
+	multiplies      bool
+}
+
+func (s Shape) outlines(inputs, classes int) (layers []outline) {
+	a, reals := newAlgebra(s.Signature), newAlgebra(nil) // over which a linear layer is a dense one
 	if s.Embedding > 0 {
-		outputs := s.Embedding * n.blades
-		n.layers = append(n.layers, layer{newLinear(reals, inputs, outputs, true), embeddingName, false})
+		outputs := s.Embedding * a.blades
+		layers = append(layers, outline{algebra: reals, name: embeddingName, inputs: inputs, outputs: outputs, relu: true})
 		inputs = outputs
 	}
 	for i, kind := range s.Layers {
-		outputs := s.Hidden[i] * n.blades
+		outputs := s.Hidden[i] * a.blades
 		if kind == Product {
-			n.layers = append(n.layers, layer{newLinear(n.algebra, inputs, 2*outputs, false), kind.name(i), true})
+			layers = append(layers, outline{algebra: a, name: kind.name(i), inputs: inputs, outputs: 2 * outputs, multiplies: true})
 		} else {
-			n.layers = append(n.layers, layer{newLinear(n.algebra, inputs, outputs, true), kind.name(i), false})
+			layers = append(layers, outline{algebra: a, name: kind.name(i), inputs: inputs, outputs: outputs, relu: true})
 		}
 		inputs = outputs
 	}
-	n.layers = append(n.layers, layer{newLinear(reals, inputs, classes, false), outputName, false})
+	return append(layers, outline{algebra: reals, name: outputName, inputs: inputs, outputs: classes})
+}
+
+// newNetwork returns a network of zeros.
+func newNetwork(s Shape, inputs, classes int) *network {
+	n := &network{Shape: s, algebra: newAlgebra(s.Signature)}
+	for _, o := range s.outlines(inputs, classes) {
+		n.layers = append(n.layers, layer{newLinear(o.algebra, o.inputs, o.outputs, o.relu), o.name, o.multiplies})
+	}
 	return n
 }
 

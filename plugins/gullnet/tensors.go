@@ -56,5 +56,10 @@ func blueprint(tensors classifier.Tensors, inputs, classes int) (classifier.Netw
 	if problems := s.validate(); problems != nil {
 		return nil, fmt.Errorf("its tensors make no network: %w", problems[0])
 	}
+	for _, o := range s.outlines(inputs, classes) {
+		if err := tensors.Has(o.name+weight, o.multivectors(o.inputs)*o.outputs); err != nil {
+			return nil, err
+		}
+	}
 	return newNetwork(s, inputs, classes), nil
 }

@@ -83,7 +83,7 @@ func TestTensorsRebuildTheNetwork(t *testing.T) {
 func TestLoadRefusesTensorsThatDoNotFit(t *testing.T) {
 	const weight1, bias1, weight2 = 3, 4, 5
 	for want, spoil := range map[string]func(*sdk.Fit){
-		`"input.center" is missing`:      func(f *sdk.Fit) { f.Tensors = nil },
+		`"dense1.weight" is missing`:     func(f *sdk.Fit) { f.Tensors = nil },
 		`"dense3.bias" is missing`:       func(f *sdk.Fit) { f.Tensors = f.Tensors[:8] },
 		`needs shape [32 3]`:             func(f *sdk.Fit) { f.Tensors = f.Tensors[:7] },
 		`needs shape [16 2]`:             func(f *sdk.Fit) { f.Layout.Classes = f.Layout.Classes[:2] },

@@ -67,6 +67,9 @@ func DenseBlueprint(tensors Tensors, inputs, classes int) (Network, error) {
 	var hidden []int
 	for i, width := 0, inputs; ; i++ {
 		if _, ok := tensors[weightName(i+1)]; !ok {
+			if err := tensors.Has(weightName(i), width*classes); err != nil {
+				return nil, err
+			}
 			return dense{nn.NewMLP(inputs, hidden, classes)}, nil
 		}
 		var err error

@@ -33,7 +33,19 @@ func (t Tensors) Width(weights string, inputs int) (int, error) {
 	return count / inputs, nil
 }
 
-// Blueprint returns a network of zeros, in the shape that the tensors call for.
+// Has returns an error unless a tensor has at least so many numbers.
+func (t Tensors) Has(name string, count int) error {
+	tensor, ok := t[name]
+	if !ok {
+		return fmt.Errorf("tensor %q is missing", name)
+	} else if len(tensor.Floats) < count {
+		return fmt.Errorf("tensor %q has %d numbers in shape %v, and needs %d", name, len(tensor.Floats), tensor.Shape, count)
+	}
+	return nil
+}
+
+// Blueprint returns a network of zeros, in the shape that the tensors call for. It makes no
+// room for weights that they lack.
 type Blueprint func(tensors Tensors, inputs, classes int) (Network, error)
 
 func (m *model) slots() []Slot {
