@@ -11,14 +11,14 @@ import (
 	"github.com/fraudd/fraudd/adapters/journal"
 )
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func open(t *testing.T, path string) *journal.Journal[float64] {
+func open(t testing.TB, path string) *journal.Journal[float64] {
 	t.Helper()
 	j, err := journal.Open[float64](path)
 	check(t, err)
@@ -27,7 +27,7 @@ func open(t *testing.T, path string) *journal.Journal[float64] {
 }
 
 // written returns the text of a journal in which "a" is 0.25 and "b" is 0.5.
-func written(t *testing.T) (path string, text []byte) {
+func written(t testing.TB) (path string, text []byte) {
 	t.Helper()
 	path = filepath.Join(t.TempDir(), "new", "journal")
 	j := open(t, path)

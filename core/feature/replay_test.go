@@ -34,7 +34,7 @@ func replay(t *testing.T, log fraud.Entries, delay time.Duration, own ...string)
 	return set.Table(frame)
 }
 
-func setOf(t *testing.T, definitions []feature.Definition, delay time.Duration, inputs ...string) *feature.Set {
+func setOf(t testing.TB, definitions []feature.Definition, delay time.Duration, inputs ...string) *feature.Set {
 	t.Helper()
 	set := feature.NewSet(feature.Library{Definitions: definitions, LabelDelay: delay})
 	for _, name := range inputs {

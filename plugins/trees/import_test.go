@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/fuzztest"
 	"github.com/fraudd/fraudd/plugins/trees"
 )
 
@@ -241,6 +242,7 @@ func FuzzImport(f *testing.F) {
 	f.Add(read(f, xgboost), float32(1), "é")
 	f.Add(read(f, lightgbm), nan, "")
 	f.Fuzz(func(t *testing.T, file []byte, number float32, text string) {
+		fuzztest.Budget(t, 32<<20+1000*len(file)) // a file may count 32,767 features and name none
 		model := trees.New()
 		if model.Import(file) != nil {
 			return

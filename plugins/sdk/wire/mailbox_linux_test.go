@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/fuzztest"
 )
 
 func FuzzMailbox(f *testing.F) {
@@ -20,6 +21,7 @@ func FuzzMailbox(f *testing.F) {
 	f.Add(^uint32(0), ^uint32(0), uint8(255), uint8(255), []byte{})
 	requests, responses := mailboxes(make([]byte, sharedBytes(2)))
 	f.Fuzz(func(t *testing.T, count, size uint32, width, textWidth uint8, body []byte) {
+		fuzztest.Budget(t, 32*requestRoom)
 		for _, m := range []mailbox{requests, responses} {
 			m.count.Store(count)
 			m.size.Store(size)
