@@ -53,7 +53,8 @@ func quote(text string) string { return string(tokens(cty.StringVal(text)).Bytes
 
 // MayHoldSecrets reports whether what Marshal gives is for its owner's eyes alone.
 func (c *Config) MayHoldSecrets() bool {
-	return slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return len(p.Env) > 0 }) ||
+	return c.fileStore.mayHoldSecrets() ||
+		slices.ContainsFunc(c.Plugins, func(p Plugin) bool { return len(p.Env) > 0 }) ||
 		slices.ContainsFunc(c.Rules, func(r policy.Rule) bool { return fraud.HideCards(r.When) != r.When })
 }
 
@@ -90,6 +91,8 @@ func (a attribute) omits(value cty.Value) bool {
 		return value.AsString() == "" || value.AsString() == a.fallback
 	case cty.Bool:
 		return strconv.FormatBool(value.True()) == a.fallback
+	case cty.Number:
+		return value.AsBigFloat().Text('f', -1) == a.fallback
 	}
 	return value.LengthInt() == 0
 }

@@ -66,19 +66,26 @@ func newDesk(t *testing.T) *desk {
 
 func testMask() fraud.Mask { return fraud.NewMask([]byte("key")) }
 
-func openDesk(t *testing.T, store ports.Store, retention time.Duration) *desk {
+var shady = policy.Rule{Name: "shady", When: `merchant == "shady"`, Decision: fraud.Fraudulent}
+
+func deskJudge(t *testing.T, rules []policy.Rule, more ...feature.Definition) (*deciding.Judge, *scoringtest.Sum) {
 	t.Helper()
 	scorers, scorer := scoringtest.Service()
-	rules := []policy.Rule{{Name: "shady", When: `merchant == "shady"`, Decision: fraud.Fraudulent}}
-	judge, err := deciding.NewJudge(scorers, rules, feature.Library{Mask: testMask(), LabelDelay: month, Definitions: []feature.Definition{
+	judge, err := deciding.NewJudge(scorers, rules, feature.Library{Mask: testMask(), LabelDelay: month, Definitions: append([]feature.Definition{
 		{Name: "risk", Value: "0"},
 		{Name: "payments", Aggregate: "count", By: []string{"account"}, Window: month},
 		{Name: "age", Aggregate: "since_first", By: []string{"account"}, Window: month},
 		{Name: "frauds", Aggregate: "frauds", By: []string{"account"}, Window: month},
-	}}, nil)
+	}, more...)}, nil)
 	noError(t, err)
+	return judge, scorer
+}
+
+func openDesk(t *testing.T, store ports.Store, retention time.Duration) *desk {
+	t.Helper()
+	judge, scorer := deskJudge(t, []policy.Rule{shady})
 	service, err := deciding.Open(t.Context(), judge, store, deciding.Options{
-		Mask: testMask(), Zone: time.UTC, Retention: retention, Warn: func(err error) { t.Log(err) },
+		Mask: testMask(), Retention: retention, Warn: func(err error) { t.Log(err) },
 	})
 	noError(t, err)
 	d := &desk{Service: service, t: t, store: store, scorer: scorer, close: sync.OnceValue(service.Close)}
@@ -172,8 +179,10 @@ func TestRetentionDeletesOnlyOldPayments(t *testing.T) {
 	if left := storedIn(t, d.store); len(left) != 1 || left[0].ID != "young" {
 		t.Errorf("%d payments are left", len(left))
 	}
-	noError(t, errors.Join(d.CheckRetention(0), d.CheckRetention(3*month)))
-	wantMistake(t, d.CheckRetention(month/2), "keep payments at least that long")
+	judge := d.Hold()
+	defer judge.Release()
+	noError(t, errors.Join(judge.CheckRetention(0), judge.CheckRetention(3*month)))
+	wantMistake(t, judge.CheckRetention(month/2), "keep payments at least that long")
 }
 
 func TestCloseFinishesOrRefusesEachDecision(t *testing.T) {

@@ -54,6 +54,31 @@ type Outcome struct {
 	Degraded, Missing []string
 	// Evidence is nil for a decision that was imported, and wherever it was not asked for.
 	Evidence *Evidence
+	// Challenger names the one that decided, or is "" for the policy's own scorer.
+	Challenger string
+	// Shadows come a moment after the rest, all at once.
+	Shadows []Shadow
+}
+
+// Champion names the policy's own scorer, as a shadow of a challenger.
+const Champion = "champion"
+
+// Shadow is what a scorer or a rule that is on trial would have made of a payment.
+type Shadow struct {
+	Name     string
+	Decision Decision
+	// Score is missing if there is none, and Rule is as an [Outcome]'s.
+	Score float32
+	Rule  string
+}
+
+// Trial gives, for each payment of a log, what was recorded of one shadow and of the live decision.
+// Either has no decision where nothing was.
+type Trial struct {
+	Name         string
+	Shadow, Live func(row int) Shadow
+	// Challenger names the one that made the live decision, if one did.
+	Challenger func(row int) string
 }
 
 // Evidence is what a decision was made from.

@@ -1,4 +1,4 @@
-package pebblestore
+package codec
 
 import (
 	"fmt"
@@ -10,9 +10,9 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
-// decodeRecord reads a storev1.Record. Every start of the daemon reads them all, so it
+// DecodeRecord reads a storev1.Record. Every start of the daemon reads them all, so it
 // skips the generated message, and cuts all of a record's texts from one string.
-func decodeRecord(p fraud.Position, value []byte) (*fraud.Record, error) {
+func DecodeRecord(p fraud.Position, value []byte) (*fraud.Record, error) {
 	r := &fraud.Record{Received: timeOf(p.Received)}
 	r.Time = timeOf(p.Time)
 	m := fields{bytes: value, text: string(value)}
@@ -86,9 +86,29 @@ func (m *fields) outcome() *fraud.Outcome {
 			o.Degraded = append(o.Degraded, m.string())
 		case 7:
 			o.Missing = append(o.Missing, m.string())
+		case 8:
+			o.Challenger = m.string()
+		case 9:
+			o.Shadows = append(o.Shadows, m.shadow())
 		}
 	}
 	return o
+}
+
+func (m *fields) shadow() (s fraud.Shadow) {
+	for end := m.enter(); m.next(end); {
+		switch m.number {
+		case 1:
+			s.Name = m.string()
+		case 2:
+			s.Decision = fraud.Decision(m.string())
+		case 3:
+			s.Score = m.float()
+		case 4:
+			s.Rule = m.string()
+		}
+	}
+	return s
 }
 
 func (m *fields) reason() (why fraud.Reason) {
