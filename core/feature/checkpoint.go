@@ -41,6 +41,7 @@ func (c *Checkpoint) Marshal() ([]byte, error) {
 }
 
 func unmarshalCheckpoint(saved []byte) (c Checkpoint, err error) {
+	c.Runs = make(map[string][]byte) // or gob would make room for as many as a damaged count claims
 	if len(saved) > 0 {
 		err = gob.NewDecoder(bytes.NewReader(saved)).Decode(&c)
 	}
