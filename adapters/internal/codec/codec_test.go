@@ -2,6 +2,7 @@ package codec_test
 
 import (
 	"cmp"
+	"math"
 	"strings"
 	"testing"
 
@@ -47,6 +48,11 @@ func FuzzDecodeRecord(f *testing.F) {
 		}
 		if err != nil {
 			return
+		}
+		for name, x := range first.Features {
+			if math.IsNaN(float64(x)) { // protobuf's maps make a signalling one quiet
+				first.Features[name] = math.Float32frombits(math.Float32bits(x) | 1<<22)
+			}
 		}
 		second, err := codec.DecodeRecord(fraud.Position{}, value)
 		if err := cmp.Or(err, porttest.SameRecords([]*fraud.Record{second}, []*fraud.Record{first})); err != nil {
