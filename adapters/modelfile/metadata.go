@@ -29,10 +29,11 @@ type described struct {
 	Thresholds  *policy.ByMode       `json:"thresholds"`
 	Routing     **scoring.Routing    `json:"chain"`
 	Origin      *scoring.Origin      `json:"training"`
+	Baseline    **scoring.Baseline   `json:"baseline"`
 }
 
 func describe(m *scoring.Model) *described {
-	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Rules, &m.Calibration, &m.Thresholds, &m.Routing, &m.Origin}
+	return &described{&m.Settings, &m.Inputs, &m.Unused, &m.Classes, &m.Parameters, &m.Rules, &m.Calibration, &m.Thresholds, &m.Routing, &m.Origin, &m.Baseline}
 }
 
 func marshalMetadata(model *scoring.Model) (map[string]string, error) {
@@ -75,6 +76,11 @@ func unmarshalMetadata(metadata map[string]string) (*scoring.Model, error) {
 func check(m *scoring.Model) error {
 	if err := errors.Join(m.Layout().Check(), m.Fit().Check()); err != nil {
 		return err
+	}
+	if m.Baseline != nil {
+		if err := m.Baseline.Check(); err != nil {
+			return fmt.Errorf("the metadata has %w", err)
+		}
 	}
 	switch {
 	case m.Plugin == "" || len(m.Inputs) == 0:

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -72,6 +73,11 @@ type Plugin struct {
 	log          hclog.Logger
 	ration       *ration
 	startTimeout time.Duration
+
+	restarts atomic.Int64
+	// latest is nil until a process has been ready to score.
+	latest   atomic.Pointer[wire.Scorer]
+	fellBack atomic.Bool
 }
 
 // New returns a plugin that logs to log, under the scorer's name. It starts nothing.
@@ -98,6 +104,15 @@ func (p *Plugin) Start(ctx context.Context) (ports.Scorer, error) { return p.sup
 // Load is like Start, for a plugin that trains. It keeps the fit, for restarts.
 func (p *Plugin) Load(ctx context.Context, fit fraud.Fit) (ports.Scorer, error) {
 	return p.supervise(ctx, &fit)
+}
+
+// Restarts counts the processes that have replaced one that failed.
+func (p *Plugin) Restarts() int { return int(p.restarts.Load()) }
+
+// Shares reports whether rows reach the latest process through shared memory, and not gRPC.
+func (p *Plugin) Shares() bool {
+	scorer := p.latest.Load()
+	return scorer != nil && scorer.Shares()
 }
 
 // Train fits a model in a process of its own. It has no deadline but ctx's.

@@ -57,7 +57,16 @@ func (p *Plugin) startWorker(ctx context.Context, fit *fraud.Fit) (*worker, erro
 		w.close()
 		return nil, err
 	}
+	p.latest.Store(w.scorer)
+	p.noteLane(w)
 	return w, nil
+}
+
+// noteLane warns the first time that the plugin does without the shared lane which it claims.
+func (p *Plugin) noteLane(w *worker) {
+	if w.scorer.FellBack() && !p.fellBack.Swap(true) {
+		p.log.Warn("the plugin could not share memory with fraudd, so rows reach it through gRPC, which is slower")
+	}
 }
 
 // checkTakes returns an error unless the plugin can score with the fit, or with nil.
@@ -211,6 +220,7 @@ func (s *supervisor) watch(ctx context.Context, w *worker) error {
 		case <-doubt:
 		case <-ticker.C:
 			s.breaker.age()
+			s.plugin.noteLane(w)
 		}
 		if err := w.scorer.Probe(ctx, probeGrace); err != nil {
 			s.refuse(err) // explaining it can take a moment
@@ -246,6 +256,7 @@ func (s *supervisor) restart(ctx context.Context, backoff time.Duration) (*worke
 		}
 		if err == nil {
 			s.breaker.reset()
+			s.plugin.restarts.Add(1)
 			s.state.Store(&state{scorer: w.scorer})
 			s.plugin.log.Warn("plugin restarted", "pid", w.process.cmd.Process.Pid)
 			return w, backoff

@@ -12,7 +12,8 @@ import (
 
 // running is a scorer's plugin, started.
 type running struct {
-	port ports.Scorer
+	plugin *pluginhost.Plugin
+	port   ports.Scorer
 	// model is nil unless fraudd trained it.
 	model *scoring.Model
 	// foreign is nil unless another program did.
@@ -30,6 +31,7 @@ func (a *app) service(wanted []config.Scorer) (*scoring.Service, error) {
 		var err error
 		if n.opened.scorer, err = assemble(n); n.opened.scorer != nil {
 			service.Scorers = append(service.Scorers, n.opened.scorer)
+			a.meter(n.opened)
 		} else if n.opened.port != nil {
 			problems, stopping = append(problems, a.ScorerProblems(n.Name, err)...), errors.Join(stopping, n.opened.port.Close())
 		}
@@ -71,6 +73,7 @@ func (a *app) start(n *node[running]) {
 		n.problems = a.ScorerProblems(n.Name, err)
 		return
 	}
+	n.opened.plugin = plugin
 	var fit *fraud.Fit
 	switch n.opened.model, fit, err = a.fit(n.Scorer); {
 	case err != nil:

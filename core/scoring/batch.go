@@ -146,11 +146,17 @@ func (b *Batch) Score(ctx context.Context) error {
 	if b.rows.N > 0 && len(b.givenAs) > 0 && !b.hasValue {
 		return fmt.Errorf("the request gives no input a value; the inputs are %s", b.scorer.inputList())
 	}
-	if err := b.score(ctx); err != nil {
-		return err
+	err := b.score(ctx)
+	if err == nil {
+		b.ruleOnInputs(ctx)
+	} else { // so that the watcher sees what the caller gets
+		b.scorer.lose(err, b.scores, b.routes)
+		b.forgetRulings()
 	}
-	b.ruleOnInputs(ctx)
-	return nil
+	if w := b.scorer.watcher; w != nil {
+		w.ScoredRows(b)
+	}
+	return err
 }
 
 // ScoreTable replaces the rows with those of a table, and scores them. It may be
@@ -187,6 +193,9 @@ func (b *Batch) ScorePayments(ctx context.Context, table *fraud.Table, frame *fo
 		b.scorer.lose(err, b.scores, b.routes)
 	}
 	b.RulePayments(ctx, table, frame, book)
+	if w := b.scorer.watcher; w != nil {
+		w.ScoredPayments(b)
+	}
 	return nil
 }
 

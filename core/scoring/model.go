@@ -34,6 +34,9 @@ type Model struct {
 	Routing *Routing
 
 	Origin Origin
+	// Baseline is nil for a stage of a chain, and for a model that is older than baselines or
+	// learned from too few rows.
+	Baseline *Baseline
 }
 
 // Fit returns the part of the model that its plugin loads.

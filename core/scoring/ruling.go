@@ -94,9 +94,7 @@ func (b *Batch) rule(ctx context.Context, outer func(formula.Column) formula.Val
 		}
 	}
 
-	b.fired, b.doubted = resized(b.fired, n), resized(b.doubted, n)
-	clear(b.fired)
-	clear(b.doubted)
+	b.forgetRulings()
 	for k := range b.book.rules {
 		rule := &b.book.rules[k]
 		rule.Fill(&b.frame, &b.holds, formula.Number)
@@ -113,6 +111,12 @@ func (b *Batch) rule(ctx context.Context, outer func(formula.Column) formula.Val
 		}
 	}
 	clear(b.frame.Columns)
+}
+
+func (b *Batch) forgetRulings() {
+	b.fired, b.doubted = resized(b.fired, b.rows.N), resized(b.doubted, b.rows.N)
+	clear(b.fired)
+	clear(b.doubted)
 }
 
 // scoreFact returns a scorer's score or decision for each row, and how the row came by it.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/policy"
@@ -24,6 +25,8 @@ type Scorer struct {
 	// Digest is that of its model, or "". Settings is that of the settings of a scorer with
 	// no Origin, since those then shape its scores.
 	Digest, Settings string
+	// Baseline is that of its model, or nil.
+	Baseline *Baseline
 
 	schema      Schema
 	port        ports.Scorer
@@ -36,6 +39,8 @@ type Scorer struct {
 	// forReasons scores rows with inputs left out. It may be the scorer itself.
 	forReasons *Scorer
 	batches    sync.Pool
+	// watcher may be nil.
+	watcher Watcher
 }
 
 // NewScorer puts a name to a port. model is what the port was loaded with, or nil
@@ -46,7 +51,7 @@ func NewScorer(name string, port ports.Scorer, model *Model) *Scorer {
 	}
 	s := newScorer(name, port, model.Schema)
 	s.calibration, s.Thresholds, s.Origin = model.Calibration, model.Thresholds, &model.Origin
-	s.Digest, s.rules = model.Digest(), reasonsOf(model.Rules)
+	s.Digest, s.Baseline, s.rules = model.Digest(), model.Baseline, reasonsOf(model.Rules)
 	return s
 }
 
@@ -151,7 +156,13 @@ func (s *Scorer) Calibrate(scores fraud.Scores) {
 }
 
 func (s *Scorer) call(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
-	return s.named(s.port.Score(ctx, rows, out))
+	if s.watcher == nil {
+		return s.named(s.port.Score(ctx, rows, out))
+	}
+	start := time.Now()
+	err := s.port.Score(ctx, rows, out)
+	s.watcher.Called(rows.N, time.Since(start))
+	return s.named(err)
 }
 
 func (s *Scorer) named(err error) error {

@@ -130,6 +130,9 @@ func (w *walk) gate(k int) {
 			w.kept = append(w.kept, i)
 		}
 	}
+	if watcher := w.chain.stages[k].watcher; watcher != nil {
+		watcher.Cleared(len(w.open) - len(w.kept))
+	}
 	w.settle(gate.Calibration) // the rows that go on get their scores anew
 	w.keep()
 	w.chain.stages[k].Calibrate(a.scores)

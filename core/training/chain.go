@@ -28,7 +28,8 @@ func (p *Plan) SuitsChain() error {
 
 // FitChain is [Plan.Fit] for an ensemble, whose stages come in the order that its chain
 // names them. The blend and the gates learn only from scores that a stage gave to rows
-// that it did not learn from. The test is of the running chain.
+// that it did not learn from. The test is of the running chain. Its model takes over the
+// baseline, which the stages' then do without.
 func (p *Plan) FitChain(ctx context.Context, name string, trainer ports.Trainer, chain fraud.Chain, stages []*Stage, progress func(done float64)) (*Outcome, error) {
 	if !p.Schema.Classes.AboutFraud() {
 		return nil, fmt.Errorf("a chain looks for fraud, and the classes are %q; name the one that counts as fraud with --positive", p.Schema.Classes)
@@ -37,7 +38,7 @@ func (p *Plan) FitChain(ctx context.Context, name string, trainer ports.Trainer,
 		return nil, err
 	}
 	blend := p.overStages(chain, stages)
-	o, err := blend.Fit(ctx, trainer, progress)
+	o, err := blend.fit(ctx, trainer, progress)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +56,13 @@ func (p *Plan) FitChain(ctx context.Context, name string, trainer ports.Trainer,
 
 	kept, routing := *o.tested, *o.tested.Routing
 	o.Model, kept.Routing, routing.Digests = &kept, &routing, make(map[string]string)
+	kept.Baseline = p.baseline(o.unseen, nil)
 	for _, stage := range stages {
 		if stage.kept != "" {
 			routing.Digests[stage.Name] = stage.kept
+		}
+		if stage.model != nil {
+			stage.model.Baseline = nil
 		}
 	}
 	return o, err

@@ -59,6 +59,14 @@ type run struct {
 // Fit trains, calibrates and tests one model. It calls progress, from one goroutine
 // at a time, with the share of the work that is done.
 func (p *Plan) Fit(ctx context.Context, trainer ports.Trainer, progress func(done float64)) (*Outcome, error) {
+	o, err := p.fit(ctx, trainer, progress)
+	if err == nil {
+		o.Model.Baseline = p.baseline(o.unseen, o.tested.Calibration)
+	}
+	return o, err
+}
+
+func (p *Plan) fit(ctx context.Context, trainer ports.Trainer, progress func(done float64)) (*Outcome, error) {
 	runs, outOfFold := p.runs()
 	main, final := runs[0], runs[0]
 	if p.origin.Refit {

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
@@ -45,6 +47,8 @@ type Plan struct {
 	origin  scoring.Origin
 	// columns are the inputs before encoding.
 	columns []fraud.Column
+	// inputsAsTrained is the part of a baseline that all the plan's models share.
+	inputsAsTrained func() map[string]*metric.Distribution
 	// made holds the new frauds of each run, or is nil.
 	made []fraud.Rows
 }
@@ -86,7 +90,7 @@ func prepare(data Data, opts Options, earlier *Plan) (*Plan, error) {
 		return nil, err
 	}
 
-	p.columns = inputColumns(data.Table.Columns, p.Schema.Inputs)
+	p.columns, p.inputsAsTrained = inputColumns(data.Table.Columns, p.Schema.Inputs), sync.OnceValue(p.inputBaseline)
 
 	p.origin.Digest = digestOf(p.Rows, p.Labels.Of)
 	if p.history != nil {
@@ -180,7 +184,7 @@ func (p *Plan) Job(train, validation []int) fraud.Job {
 	}
 }
 
-func pick[T int | int32](values []T, rows []int) []T {
+func pick[T int | int32 | float32](values []T, rows []int) []T {
 	picked := make([]T, len(rows))
 	for i, row := range rows {
 		picked[i] = values[row]

@@ -21,6 +21,8 @@ type Stage struct {
 	unseen fraud.Scores
 	// kept is the digest of the model that will be served, or "".
 	kept string
+	// model is that model, if it was trained.
+	model *scoring.Model
 }
 
 // Stage starts the model that was tested. stages is as for [Plan.FitChain], or nil.
@@ -29,7 +31,7 @@ func (o *Outcome) Stage(ctx context.Context, name string, trainer ports.Trainer,
 	if err != nil {
 		return nil, err
 	}
-	stage := &Stage{Scorer: scoring.NewScorer(name, port, o.tested), unseen: o.unseen, kept: o.Model.Digest()}
+	stage := &Stage{Scorer: scoring.NewScorer(name, port, o.tested), unseen: o.unseen, kept: o.Model.Digest(), model: o.Model}
 	if o.chain != nil {
 		if stage.Scorer, err = scoring.NewChain(name, port, o.tested, *o.chain, scorersOf(stages)); err != nil {
 			_ = port.Close()

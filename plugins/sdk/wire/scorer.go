@@ -29,6 +29,7 @@ type Scorer struct {
 	explains bool
 	rules    *fraud.RuleSet
 	batcher  *batcher
+	sharing  sharing
 
 	life  context.Context // of every stream
 	end   context.CancelFunc
@@ -41,11 +42,24 @@ type Scorer struct {
 func newScorer(service pluginv1.PluginServiceClient, layout fraud.Layout, about Description, timeout time.Duration) *Scorer {
 	s := &Scorer{service: service, layout: layout, timeout: timeout}
 	s.life, s.end = context.WithCancel(context.Background())
-	refused := new(atomic.Bool)
-	refused.Store(!about.Shares)
-	s.batcher = newBatcher(layout, about.MaxStreams, timeout, func() lane { return newLane(&stream{service: service, life: s.life}, refused) })
+	s.sharing.claimed = canShare && about.Shares
+	s.batcher = newBatcher(layout, about.MaxStreams, timeout, func() lane { return newLane(&stream{service: service, life: s.life}, &s.sharing) })
 	return s
 }
+
+// sharing is what the lanes to one plugin know of its shared memory.
+type sharing struct {
+	claimed bool
+	// refused says that the plugin cannot reach the host's memory, and failed that the latest
+	// offer came to nothing, for that reason or another.
+	refused, failed atomic.Bool
+}
+
+// Shares reports whether rows reach the plugin through shared memory, and not gRPC.
+func (s *Scorer) Shares() bool { return s.sharing.claimed && !s.sharing.failed.Load() }
+
+// FellBack reports whether they go through gRPC although the plugin claims the shared lane.
+func (s *Scorer) FellBack() bool { return s.sharing.claimed && s.sharing.failed.Load() }
 
 // Layout names the columns that Score takes and gives.
 func (s *Scorer) Layout() fraud.Layout { return s.layout }

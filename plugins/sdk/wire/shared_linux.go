@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -32,8 +31,7 @@ const (
 // failure but a refusal. What it cannot carry, its stream does.
 type shared struct {
 	*stream
-	// refused says that the plugin cannot reach the host's memory. Its lanes have it in common.
-	refused *atomic.Bool
+	*sharing
 
 	// mu keeps the link from being taken down while it is in use.
 	mu   sync.Mutex
@@ -55,16 +53,17 @@ type link struct {
 	unwatch func() bool
 }
 
-func newLane(s *stream, refused *atomic.Bool) lane { return &shared{stream: s, refused: refused} }
+func newLane(s *stream, common *sharing) lane { return &shared{stream: s, sharing: common} }
 
 func (s *shared) score(rows fraud.Rows, out fraud.Scores, limit time.Duration) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.link == nil && !s.refused.Load() && s.ignored < mostIgnored {
+	if s.link == nil && s.claimed && !s.refused.Load() && s.ignored < mostIgnored {
 		began := time.Now()
 		if err := s.connect(out.Classes, min(limit/2, offerPatience)); err != nil {
 			return err
 		}
+		s.failed.Store(s.link == nil)
 		limit -= time.Since(began)
 	}
 	if s.link == nil || !s.link.requests.putRows(rows) {

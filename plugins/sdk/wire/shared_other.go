@@ -2,8 +2,6 @@
 
 package wire
 
-import "sync/atomic"
-
 const canShare = false
 
-func newLane(s *stream, _ *atomic.Bool) lane { return s }
+func newLane(s *stream, _ *sharing) lane { return s }
