@@ -89,14 +89,32 @@ func path(name string, field *string, dir string) attribute {
 }
 
 func list(name string, field *[]string) attribute {
+	return listOf(name, field, verbatim, func(s string) string { return s })
+}
+
+func listOf[T any](name string, field *[]T, parse func(string) (T, error), format func(T) string) attribute {
 	return attribute{
 		name:  name,
 		shape: listShape,
-		set: func(value any) (err error) {
-			*field, err = asTexts(value)
+		set: func(value any) error {
+			texts, err := asTexts(value)
+			*field = nil
+			for i, s := range texts {
+				item, err := parse(s)
+				if err != nil {
+					return fmt.Errorf("item %d: %w", i+1, err)
+				}
+				*field = append(*field, item)
+			}
 			return err
 		},
-		get: func() cty.Value { return tuple(*field) },
+		get: func() cty.Value {
+			var texts []string
+			for _, item := range *field {
+				texts = append(texts, format(item))
+			}
+			return tuple(texts)
+		},
 	}
 }
 

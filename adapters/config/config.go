@@ -6,6 +6,7 @@ package config
 import (
 	"time"
 
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/policy"
@@ -14,6 +15,7 @@ import (
 // Config is the whole configuration. Its paths are absolute.
 type Config struct {
 	Server  Server
+	Keys    []access.Key
 	Log     Log
 	Plugins []Plugin
 	// Scorers are in the file's order.
@@ -40,11 +42,6 @@ type Config struct {
 	fileServer Server
 	fileLog    Log
 	fileStore  Store
-}
-
-// Server holds the addresses to listen on, as HOST:PORT.
-type Server struct {
-	HTTP, GRPC string
 }
 
 // Log says what is logged and how.

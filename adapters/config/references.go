@@ -3,7 +3,6 @@ package config
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/name"
@@ -76,6 +75,7 @@ func (l *loader) only(wanted string, plugins []string) (chosen []string) {
 // what is unusable or was not chosen.
 func (l *loader) crossCheck(c *Config, src Sources, flawed map[string]bool, chosen []string) {
 	l.checkServer(c)
+	l.checkKeys(c)
 	l.checkData(c)
 	l.checkFormulas(c, flawed)
 	l.checkRivals(c, flawed)
@@ -116,13 +116,6 @@ func orUse(plugins []string) string {
 		return ""
 	}
 	return ", or set plugin to " + alternatives(plugins)
-}
-
-func (l *loader) checkServer(c *Config) {
-	if c.Server.HTTP == c.Server.GRPC && !strings.HasSuffix(c.Server.HTTP, ":0") {
-		at := cmp.Or(c.places["server.grpc"], c.places["server.http"])
-		l.problems.add(at, "HTTP and gRPC would both listen on %s; give each its own port", c.Server.HTTP)
-	}
 }
 
 func (l *loader) checkData(c *Config) {

@@ -12,10 +12,8 @@ import (
 // Paths are relative to dir.
 func (c *Config) schema(dir string) []blockType {
 	return []blockType{
-		single("server",
-			text("http", &c.Server.HTTP, parseAddress).or("127.0.0.1:8410"),
-			text("grpc", &c.Server.GRPC, parseAddress).or("127.0.0.1:8411"),
-		),
+		serverBlock(&c.Server, dir),
+		keyBlocks(&c.Keys),
 		single("log",
 			text("level", &c.Log.Level, oneOf("trace", "debug", "info", "warn", "error", "off")).or("info"),
 			text("format", &c.Log.Format, oneOf("text", "json")).or("text"),

@@ -64,8 +64,12 @@ func start(t *testing.T) (*grpc.ClientConn, *scoringtest.Sum) {
 
 func serve(t *testing.T, service *deciding.Service) *grpc.ClientConn {
 	t.Helper()
+	return connect(t, grpcapi.New(service, hclog.NewNullLogger()))
+}
+
+func connect(t testing.TB, server *grpcapi.Server) *grpc.ClientConn {
+	t.Helper()
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	server := grpcapi.New(service, hclog.NewNullLogger())
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	conn := must(grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials())))

@@ -9,19 +9,14 @@ import (
 
 	"google.golang.org/protobuf/types/known/structpb"
 
-	"github.com/hashicorp/go-hclog"
-
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
-	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
 type fraudService struct {
 	frauddv1.UnimplementedFraudServiceServer
-	service  *deciding.Service
-	log      hclog.Logger
-	stopping <-chan struct{}
+	*Server
 }
 
 func (s fraudService) Score(ctx context.Context, request *frauddv1.ScoreRequest) (*frauddv1.ScoreResponse, error) {

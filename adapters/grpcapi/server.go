@@ -4,9 +4,10 @@ package grpcapi
 import (
 	"context"
 	"errors"
+	"maps"
 	"net"
 	"runtime"
-	"runtime/debug"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -14,55 +15,80 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
 	"google.golang.org/grpc/status"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 )
 
 const (
 	maxMessage = 16 << 20
+	maxHeaders = 16 << 10
 	// streamWindow is how far a client may send ahead, and maxCalls is for each connection.
 	streamWindow = 1 << 20
 	maxCalls     = 1000
 	// handshakeTimeout is short, since not even Stop ends a connection that has yet to speak.
 	handshakeTimeout = 5 * time.Second
+	idleTimeout      = 5 * time.Minute
 	// healthPeriod is how stale the health service's answer can be.
 	healthPeriod = 200 * time.Millisecond
+	// lastCall is the least time that clients get to read their replies when the server stops.
+	lastCall = time.Second
 )
 
-// Server answers gRPC calls from a service.
+// Server answers gRPC calls from a service. Set its fields before it serves.
 type Server struct {
-	service    *deciding.Service
-	grpc       *grpc.Server
-	health     *health.Server
+	// Gate is at first one of the server's own, with no keys.
+	Gate *access.Gate
+	// Reload answers its method, which without it is unimplemented.
+	Reload func() error
+	// Observe, unless it is nil, is told of each call. The route is its full method, or "other".
+	Observe func(route string, code int, took time.Duration)
+
+	service *deciding.Service
+	log     access.Log
+	grpc    *grpc.Server
+	health  *health.Server
+	// roles are by full method. One that has none is refused.
+	roles map[string]access.Role
+	// patience is how long a large message may take to come, and a stream's reply to be read.
+	patience time.Duration
+	// answering counts the requests that have begun to arrive and have no reply yet.
+	answering  atomic.Int64
+	stopping   <-chan struct{}
 	endStreams context.CancelFunc
 }
 
 // New returns a server that is not yet listening.
 func New(service *deciding.Service, log hclog.Logger) *Server {
-	s := &Server{
-		service: service,
-		health:  health.NewServer(),
-		grpc: grpc.NewServer(
-			grpc.MaxRecvMsgSize(maxMessage),
-			// With fixed windows, gRPC sends no pings to size them.
-			grpc.StaticStreamWindowSize(streamWindow),
-			grpc.StaticConnWindowSize(maxMessage),
-			grpc.MaxConcurrentStreams(maxCalls),
-			grpc.ConnectionTimeout(handshakeTimeout),
-			// Standing workers keep their grown stacks, which a new goroutine for each call cannot.
-			grpc.NumStreamWorkers(uint32(32*runtime.GOMAXPROCS(0))),
-			grpc.UnaryInterceptor(recoverPanics(log)),
-		),
-	}
 	streams, end := context.WithCancel(context.Background())
-	s.endStreams = end
-	frauddv1.RegisterFraudServiceServer(s.grpc, fraudService{service: service, log: log, stopping: streams.Done()})
-	grpc_health_v1.RegisterHealthServer(s.grpc, s.health)
-	registerInference(s.grpc, service)
-	reflection.Register(s.grpc)
+	s := &Server{
+		Gate:    access.NewGate(access.Rules{}),
+		service: service, log: access.Log{Logger: log}, health: health.NewServer(), roles: ownRoles(),
+		patience: time.Minute, stopping: streams.Done(), endStreams: end,
+	}
+	s.grpc = grpc.NewServer(
+		grpc.MaxHeaderListSize(maxHeaders),
+		// With fixed windows, gRPC sends no pings to size them.
+		grpc.StaticStreamWindowSize(streamWindow),
+		grpc.StaticConnWindowSize(maxMessage),
+		grpc.MaxConcurrentStreams(maxCalls),
+		grpc.ConnectionTimeout(handshakeTimeout),
+		grpc.KeepaliveParams(keepalive.ServerParameters{MaxConnectionIdle: idleTimeout, Time: time.Minute}),
+		// Standing workers keep their grown stacks, which a new goroutine for each call cannot.
+		grpc.NumStreamWorkers(uint32(32*runtime.GOMAXPROCS(0))),
+		grpc.UnknownServiceHandler(s.guard("other", false, func(any, grpc.ServerStream) error {
+			return status.Error(codes.Unimplemented, "no such method; the server's reflection lists them")
+		})),
+	)
+	r := registrar{s.grpc, s}
+	frauddv1.RegisterFraudServiceServer(r, fraudService{Server: s})
+	grpc_health_v1.RegisterHealthServer(r, s.health)
+	maps.Copy(s.roles, registerInference(r, service))
+	reflection.Register(r)
 	return s
 }
 
@@ -70,7 +96,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 func (s *Server) Serve(listener net.Listener) error {
 	s.updateHealth()
 	served := make(chan error, 1)
-	go func() { served <- s.grpc.Serve(listener) }()
+	go func() { served <- s.grpc.Serve(&limitedListener{Listener: listener, server: s}) }()
 	for tick := time.Tick(healthPeriod); ; {
 		select {
 		case <-tick:
@@ -86,39 +112,37 @@ func (s *Server) Serve(listener net.Listener) error {
 
 func (s *Server) updateHealth() {
 	state := grpc_health_v1.HealthCheckResponse_SERVING
-	if s.service.Ready() != nil {
+	if s.Gate.Ready() != nil || s.service.Ready() != nil {
 		state = grpc_health_v1.HealthCheckResponse_NOT_SERVING
 	}
 	s.health.SetServingStatus("", state)
 	s.health.SetServingStatus(frauddv1.FraudService_ServiceDesc.ServiceName, state)
 }
 
-// Shutdown stops listening, and waits for calls in flight until ctx is done. It then
-// ends the rest, which may be no more than clients that watch its health.
+// Shutdown stops listening, and waits for calls in flight until ctx is done. It does not wait
+// long for clients that only watch its health, or do not read their replies.
 func (s *Server) Shutdown(ctx context.Context) {
 	s.health.Shutdown()
 	s.endStreams()
-	defer context.AfterFunc(ctx, s.grpc.Stop)()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	context.AfterFunc(ctx, s.grpc.Stop)
+	go func() {
+		defer stop()
+		for wasIdle := false; ctx.Err() == nil && (!wasIdle || s.answering.Load() > 0); time.Sleep(lastCall) {
+			wasIdle = s.answering.Load() == 0
+		}
+	}()
 	s.grpc.GracefulStop()
 }
 
-func recoverPanics(log hclog.Logger) grpc.UnaryServerInterceptor {
-	return func(ctx context.Context, request any, _ *grpc.UnaryServerInfo, handler grpc.UnaryHandler) (response any, err error) {
-		err = guarded(log, func() (err error) {
-			response, err = handler(ctx, request)
-			return err
-		})
-		return response, err
+func (s fraudService) Reload(_ context.Context, r *frauddv1.ReloadRequest) (*frauddv1.ReloadResponse, error) {
+	if err := refuseUnknown("the request", r); err != nil {
+		return nil, err
+	} else if s.Server.Reload == nil {
+		return nil, status.Error(codes.Unimplemented, "this server has no config to reload")
+	} else if err := s.Server.Reload(); err != nil {
+		return nil, status.Error(codes.FailedPrecondition, messageOf(err))
 	}
-}
-
-// guarded makes a panic the failure of one call.
-func guarded(log hclog.Logger, call func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			log.Error("call panicked", "cause", cause, "stack", string(debug.Stack()))
-			err = status.Error(codes.Internal, "internal error")
-		}
-	}()
-	return call()
+	return &frauddv1.ReloadResponse{}, nil
 }

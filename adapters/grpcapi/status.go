@@ -8,6 +8,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -17,8 +18,12 @@ func statusOf(err error) error {
 	failure, failed := errors.AsType[*scoring.Failure](err)
 	code := codes.InvalidArgument
 	switch {
-	case failed || errors.Is(err, deciding.ErrUnavailable):
+	case failed || errors.Is(err, deciding.ErrUnavailable) || errors.Is(err, access.ErrOverloaded) || errors.Is(err, access.ErrStopping):
 		code = codes.Unavailable
+	case errors.Is(err, access.ErrUnknown):
+		code = codes.Unauthenticated
+	case errors.Is(err, access.ErrForbidden):
+		code = codes.PermissionDenied
 	case errors.Is(err, scoring.ErrTooLarge):
 		code = codes.ResourceExhausted
 	case errors.Is(err, deciding.ErrConflict):
@@ -26,7 +31,7 @@ func statusOf(err error) error {
 	case errors.Is(err, deciding.ErrNotFound):
 		code = codes.NotFound
 	}
-	plain := status.New(code, strings.ToValidUTF8(fraud.HideCards(err.Error()), "\ufffd"))
+	plain := status.New(code, messageOf(err))
 	if !failed {
 		return plain.Err()
 	}
@@ -36,3 +41,5 @@ func statusOf(err error) error {
 	}
 	return detailed.Err()
 }
+
+func messageOf(err error) string { return strings.ToValidUTF8(fraud.HideCards(err.Error()), "\ufffd") }

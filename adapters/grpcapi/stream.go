@@ -8,10 +8,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"sync"
-
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
 	"github.com/fraudd/fraudd/core/deciding"
@@ -20,20 +16,18 @@ import (
 
 const floatBytes = 4
 
-// ScoreStream answers on a goroutine of its own, since nothing else can end a wait for the next
-// request when the server stops.
 func (s fraudService) ScoreStream(call frauddv1.FraudService_ScoreStreamServer) error {
 	stream := &scoreStream{service: s.service, call: call}
-	ended := make(chan error, 1)
-	go func() { ended <- guarded(s.log, stream.serve) }()
-	select {
-	case err := <-ended:
-		return err
-	case <-s.stopping:
-		stream.answering.Lock()
-		defer stream.answering.Unlock()
-		stream.stopped = true
-		return status.Error(codes.Unavailable, "the daemon is stopping")
+	for {
+		request, err := call.Recv()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err == nil {
+			err = stream.answer(request)
+		}
+		if err != nil {
+			return err
+		}
 	}
 }
 
@@ -43,31 +37,9 @@ type scoreStream struct {
 	// header is the latest that came.
 	header *frauddv1.ScoreStreamHeader
 	fields []*scoring.Field
-
-	answering sync.Mutex
-	stopped   bool
-}
-
-func (s *scoreStream) serve() error {
-	for {
-		request, err := s.call.Recv()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err == nil {
-			err = s.answer(request)
-		}
-		if err != nil {
-			return err
-		}
-	}
 }
 
 func (s *scoreStream) answer(request *frauddv1.ScoreStreamRequest) error {
-	s.answering.Lock()
-	defer s.answering.Unlock()
-	if s.stopped {
-		return io.EOF
-	}
 	if request.Header != nil {
 		s.header = request.Header
 	} else if s.header == nil {

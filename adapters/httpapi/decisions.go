@@ -14,12 +14,8 @@ import (
 
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/core/spelling"
 )
-
-// maxPaymentBody holds the largest payment, or the most labels.
-const maxPaymentBody = 4 << 20
 
 var paymentMembers = []member[deciding.Payment]{
 	{"id", func(p *deciding.Payment, v jx.Raw) error { return readText(&p.ID, v) }},
@@ -79,16 +75,8 @@ func readFeature(into *float32, value jx.Raw) error {
 	return err
 }
 
-// paymentBody returns the body of a request about payments, which is an object or a list.
-func paymentBody(c *fasthttp.RequestCtx) (jx.Raw, error) {
-	if len(c.PostBody()) > maxPaymentBody {
-		return nil, fmt.Errorf("%w: its body may have %d MiB", scoring.ErrTooLarge, maxPaymentBody>>20)
-	}
-	return wholeValue(c.PostBody())
-}
-
 func (s *Server) decide(c *fasthttp.RequestCtx, _ params) error {
-	body, err := paymentBody(c)
+	body, err := wholeValue(c.PostBody())
 	if err != nil {
 		return err
 	} else if body.Type() != jx.Object {
@@ -121,7 +109,7 @@ func (s *Server) label(c *fasthttp.RequestCtx, _ params) error {
 
 // readLabels takes one label, a list of them, or the form that gRPC has, {"labels": [...]}.
 func readLabels(c *fasthttp.RequestCtx) (labels []deciding.Labelling, err error) {
-	body, err := paymentBody(c)
+	body, err := wholeValue(c.PostBody())
 	if err != nil {
 		return nil, err
 	}

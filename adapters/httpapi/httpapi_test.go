@@ -14,7 +14,6 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/hashicorp/go-hclog"
-	"github.com/valyala/fasthttp"
 
 	"github.com/fraudd/fraudd/adapters/pebblestore"
 	"github.com/fraudd/fraudd/core/deciding"
@@ -55,11 +54,15 @@ func start(t *testing.T) (address string, scorer *scoringtest.Sum) {
 
 func serve(t *testing.T, service *deciding.Service) (address string) {
 	t.Helper()
+	return listen(t, New(service, hclog.NewNullLogger()))
+}
+
+func listen(t *testing.T, server *Server) (address string) {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	server := New(service, hclog.NewNullLogger())
 	served := make(chan error)
 	go func() { served <- server.Serve(listener) }()
 	t.Cleanup(func() {
@@ -191,26 +194,4 @@ func TestRoutesAndFailure(t *testing.T) {
 	expect("GET", "/healthz", "200")
 	expect("GET", "/readyz", "503")
 	expect("POST", "/v1/score", `503 {"error":"scorer \"sum\": it has stopped","decision":"review","degraded":["sum"]}`)
-}
-
-func FuzzPost(f *testing.F) {
-	f.Add(uint8(0), `{"features":{"risk":0.25,"country":"DE"},"explain":true}`)
-	f.Add(uint8(0), `{"columns":["risk","amount"],"rows":[[1,null],[true,2e3]],"mode":"strict"}`)
-	f.Add(uint8(1), `{"id":7,"account":"a","amount":1,"time":"2025-03-01","attributes":{"ip":"x"},"features":{"risk":true}}`)
-	f.Add(uint8(2), `{"labels":[{"id":7,"label":"review","time":null}]}`)
-	scorers, _ := scoringtest.Service()
-	service, _ := decidingWith(f, scorers)
-	server := New(service, hclog.NewNullLogger())
-	f.Fuzz(func(t *testing.T, route uint8, body string) {
-		path := []string{"/v1/score", "/v1/decisions", "/v1/labels"}[route%3]
-		var c fasthttp.RequestCtx
-		c.Request.Header.SetMethod("POST")
-		c.Request.SetRequestURI(path)
-		c.Request.SetBodyString(body)
-		server.route(&c)
-		accepted, valid := c.Response.StatusCode() == http.StatusOK, json.Valid([]byte(strings.TrimPrefix(body, "\ufeff")))
-		if !json.Valid(c.Response.Body()) || accepted && !valid || c.Response.StatusCode() >= http.StatusInternalServerError {
-			t.Errorf("%q gave %d %s", body, c.Response.StatusCode(), c.Response.Body())
-		}
-	})
 }

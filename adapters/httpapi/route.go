@@ -29,21 +29,31 @@ func (s *Server) ownRoutes() []route {
 		{http.MethodGet, "/v1/decisions", access.Read, s.list},
 		{http.MethodGet, "/v1/decisions/{id...}", access.Read, s.get},
 		{http.MethodPost, "/v1/labels", access.Label, s.label},
+		{http.MethodPost, "/v1/admin/reload", access.Admin, s.reload},
+		{http.MethodGet, "/metrics", access.AnyKey, s.metrics},
+		{http.MethodGet, "/openapi.yaml", access.AnyKey, serveOpenAPI},
 		{http.MethodGet, "/healthz", access.Anyone, func(c *fasthttp.RequestCtx, _ params) error { return probe(c, nil) }},
-		{http.MethodGet, "/readyz", access.Anyone, func(c *fasthttp.RequestCtx, _ params) error { return probe(c, s.service.Ready()) }},
+		{http.MethodGet, "/readyz", access.Anyone, func(c *fasthttp.RequestCtx, _ params) error { return probe(c, s.ready()) }},
 	}
 }
 
-// match returns a request's route, or else refuses it.
+// match returns a request's route, or one that refuses it.
 func (s *Server) match(c *fasthttp.RequestCtx) (*route, params) {
 	// An id may hold anything, which tidying the path would change.
 	path, method := view(c.URI().PathOriginal()), view(c.Method())
-	var allowed []string
 	for i := range s.routes {
 		r := &s.routes[i]
 		if p, ok := fits(r.pattern, path); ok && (method == r.method || method == http.MethodHead && r.method == http.MethodGet) {
 			return r, p
-		} else if ok {
+		}
+	}
+	return &route{pattern: "other", role: access.AnyKey, handle: s.refuseUnmatched}, params{}
+}
+
+func (s *Server) refuseUnmatched(c *fasthttp.RequestCtx, _ params) error {
+	var allowed []string
+	for _, r := range s.routes {
+		if _, ok := fits(r.pattern, view(c.URI().PathOriginal())); ok {
 			allowed = append(allowed, r.method)
 		}
 	}
@@ -54,7 +64,7 @@ func (s *Server) match(c *fasthttp.RequestCtx) (*route, params) {
 		c.Response.Header.Set("Allow", strings.Join(allowed, ", "))
 		refuse(c, http.StatusMethodNotAllowed, errors.New("use "+strings.Join(allowed, ", ")))
 	}
-	return nil, params{}
+	return nil
 }
 
 func fits(pattern, path string) (p params, ok bool) {

@@ -2,51 +2,68 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
-	"runtime/debug"
 	"time"
 
+	"github.com/go-faster/jx"
 	"github.com/hashicorp/go-hclog"
 	"github.com/valyala/fasthttp"
 
-	"github.com/go-faster/jx"
-
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
 // Limits on what a client may send, and on how slowly.
 const (
-	maxBody     = 64 << 20
-	maxHeaders  = 16 << 10
-	readTimeout = time.Minute
-	idleTimeout = 5 * time.Minute
+	maxHeaders = 16 << 10
+	// headerTimeout also covers a small body.
+	headerTimeout = 10 * time.Second
+	bodyTimeout   = time.Minute
+	idleTimeout   = 5 * time.Minute
+	// keptBuffer is the largest that outlasts its request.
+	keptBuffer = 1 << 20
+	// lastCall is how long busy connections get to hear that the server closes them.
+	lastCall = 100 * time.Millisecond
 )
 
-// Server answers HTTP requests from a service.
+// Server answers HTTP requests from a service. Set its fields before it serves.
 type Server struct {
+	// Gate is at first one of the server's own, with no keys.
+	Gate *access.Gate
+	// Reload and Metrics answer their routes, which without them are not found.
+	Reload  func() error
+	Metrics http.Handler
+	// Observe, unless it is nil, is told of each request. The route is its pattern, or "other".
+	Observe func(route string, status int, took time.Duration)
+
 	service *deciding.Service
-	log     hclog.Logger
+	log     access.Log
 	routes  []route
 	http    *fasthttp.Server
 }
 
 // New returns a server that is not yet listening.
 func New(service *deciding.Service, log hclog.Logger) *Server {
-	s := &Server{service: service, log: log}
+	s := &Server{Gate: access.NewGate(access.Rules{}), service: service, log: access.Log{Logger: log}}
 	s.routes = append(s.ownRoutes(), s.inferenceRoutes()...)
+	fasthttp.SetBodySizePoolLimit(keptBuffer, keptBuffer)
 	s.http = &fasthttp.Server{
 		Handler:                      s.route,
-		ErrorHandler:                 refuseUnreadable,
+		HeaderReceived:               allowForBody,
+		ErrorHandler:                 s.refuseUnreadable,
 		Logger:                       log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
-		MaxRequestBodySize:           maxBody,
+		StreamRequestBody:            true,
 		ReadBufferSize:               maxHeaders,
-		ReadTimeout:                  readTimeout,
-		WriteTimeout:                 readTimeout,
+		ReadTimeout:                  headerTimeout,
+		WriteTimeout:                 bodyTimeout,
 		IdleTimeout:                  idleTimeout,
 		CloseOnShutdown:              true,
 		DisablePreParseMultipartForm: true,
@@ -57,37 +74,43 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 }
 
 // Serve answers requests until Shutdown, and then returns nil.
-func (s *Server) Serve(listener net.Listener) error { return s.http.Serve(listener) }
+func (s *Server) Serve(listener net.Listener) error {
+	// Those past the gate's limit get one answer each, so that probes still come through.
+	s.http.Concurrency = 2*s.Gate.Rules().MaxConnections + 64
+	return s.http.Serve(politeListener{listener})
+}
 
 // Shutdown stops listening, and waits for requests in flight until ctx is done.
-func (s *Server) Shutdown(ctx context.Context) error { return s.http.ShutdownWithContext(ctx) }
-
-func (s *Server) route(c *fasthttp.RequestCtx) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			s.log.Error("request panicked", "cause", cause, "stack", string(debug.Stack()))
-			refuse(c, http.StatusInternalServerError, errors.New("internal error"))
-		}
-	}()
-	if r, p := s.match(c); r != nil {
-		if err := r.handle(c, p); err != nil {
-			fail(c, err)
-		}
+func (s *Server) Shutdown(ctx context.Context) error {
+	if s.Gate.Drain(); s.http.GetOpenConnectionsCount() > 0 {
+		time.Sleep(lastCall)
 	}
+	return s.http.ShutdownWithContext(ctx)
 }
+
+func (s *Server) ready() error { return cmp.Or(s.Gate.Ready(), s.service.Ready()) }
 
 // fail answers with the status that an error stands for.
 func fail(c *fasthttp.RequestCtx, err error) {
 	switch failure, failed := errors.AsType[*scoring.Failure](err); {
 	case failed:
 		replyFailure(c, failure)
+	case errors.Is(err, access.ErrUnknown):
+		c.Response.Header.Set("WWW-Authenticate", "Bearer")
+		refuse(c, http.StatusUnauthorized, err)
+	case errors.Is(err, access.ErrForbidden):
+		refuse(c, http.StatusForbidden, err)
+	case errors.Is(err, errFormType):
+		refuse(c, http.StatusUnsupportedMediaType, err)
+	case errors.Is(err, errSlow):
+		refuse(c, http.StatusRequestTimeout, err)
 	case errors.Is(err, scoring.ErrTooLarge):
 		refuse(c, http.StatusRequestEntityTooLarge, err)
 	case errors.Is(err, deciding.ErrConflict):
 		refuse(c, http.StatusConflict, err)
 	case errors.Is(err, deciding.ErrNotFound):
 		refuse(c, http.StatusNotFound, err)
-	case errors.Is(err, deciding.ErrUnavailable):
+	case errors.Is(err, deciding.ErrUnavailable), errors.Is(err, access.ErrOverloaded):
 		refuse(c, http.StatusServiceUnavailable, err)
 	default:
 		refuse(c, http.StatusBadRequest, err)
@@ -119,17 +142,27 @@ func (s *Server) score(c *fasthttp.RequestCtx, _ params) error {
 }
 
 // refuseUnreadable answers a request that never reached the handler.
-func refuseUnreadable(c *fasthttp.RequestCtx, err error) {
-	_, longHeaders := errors.AsType[*fasthttp.ErrSmallBuffer](err)
-	netErr, _ := errors.AsType[net.Error](err)
-	switch {
-	case errors.Is(err, fasthttp.ErrBodyTooLarge):
-		refuse(c, http.StatusRequestEntityTooLarge, fmt.Errorf("%w: a body may have %d MiB", scoring.ErrTooLarge, maxBody>>20))
-	case longHeaders:
-		refuse(c, http.StatusRequestHeaderFieldsTooLarge, fmt.Errorf("%w: its headers may have %d KiB", scoring.ErrTooLarge, maxHeaders>>10))
-	case netErr != nil && netErr.Timeout():
-		refuse(c, http.StatusRequestTimeout, fmt.Errorf("the request did not arrive within %v", readTimeout))
-	default:
-		refuse(c, http.StatusBadRequest, errors.New("the request is not valid HTTP/1.1"))
+func (s *Server) refuseUnreadable(c *fasthttp.RequestCtx, err error) {
+	if plain, ok := errors.AsType[tls.RecordHeaderError](err); ok && plain.Conn != nil {
+		_, _ = io.WriteString(plain.Conn, "HTTP/1.0 400 Bad Request\r\nContent-Type: "+jsonType+"\r\n\r\n"+
+			`{"error":"this port speaks TLS; use https://"}`+"\n")
 	}
+	stamp(c)
+	hangUp(c)
+	if _, long := errors.AsType[*fasthttp.ErrSmallBuffer](err); long {
+		refuse(c, http.StatusRequestHeaderFieldsTooLarge, fmt.Errorf("%w: its headers may have %d KiB", scoring.ErrTooLarge, maxHeaders>>10))
+	} else {
+		fail(c, unreadable(err))
+	}
+	s.record(c, "other", access.Answered, s.now())
+}
+
+var errSlow = fmt.Errorf("the request came too slowly; its headers may take %v, and a large body %v", headerTimeout, bodyTimeout)
+
+// unreadable leaves out the parser's own words, which may quote a header.
+func unreadable(err error) error {
+	if netErr, ok := errors.AsType[net.Error](err); ok && netErr.Timeout() {
+		return errSlow
+	}
+	return errors.New("the request is not valid HTTP/1.1")
 }

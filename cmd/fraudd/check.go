@@ -14,7 +14,7 @@ func newCheck() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check [FILE]",
 		Short: "Find every mistake in a config",
-		Long: "Check reads the config and the FRAUDD_* variables, starts each plugin, loads each model and scores a row.\n" +
+		Long: "Check reads the config and the FRAUDD_* variables, reads the TLS files, starts each plugin, loads each model and scores a row.\n" +
 			"It reports every mistake with its place and remedy. A config that passes will serve.",
 		Example: "  fraudd check -c model/fraudd.hcl",
 		Args:    cobra.MaximumNArgs(1),
@@ -47,6 +47,7 @@ func (a *app) check(problems config.Problems) error {
 	if err := dataset.CheckTimeFormat(a.Data.TimeFormat); err != nil {
 		problems = append(problems, a.DataProblem(err, "time_format"))
 	}
+	problems = append(problems, checkFront(a.Config)...)
 	judge, err := a.startJudge()
 	if judge != nil {
 		err = judge.Close()

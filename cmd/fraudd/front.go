@@ -2,10 +2,14 @@ package main
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -14,37 +18,107 @@ import (
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/grpcapi"
 	"github.com/fraudd/fraudd/adapters/httpapi"
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 )
 
-// drainTime is how long requests in flight get to finish once told to stop.
-const drainTime = 10 * time.Second
+const (
+	// finishTime is how long requests in flight get once the listeners close.
+	finishTime = 10 * time.Second
+	// drainTime is the longest that serving goes on once told to stop.
+	drainTime = config.MaxDrainDelay + finishTime
+)
 
 // front is the way in to a daemon.
 type front struct {
+	// server is as it was at the start.
 	server     config.Server
 	log        hclog.Logger
 	http, grpc net.Listener
+	// observe is nil, or told of each request, with its HTTP status or gRPC code.
+	observe func(route string, status int, took time.Duration)
+
+	gate  *access.Gate
+	terms atomic.Pointer[terms]
+}
+
+// terms are what a reload can change of a front.
+type terms struct {
+	rules access.Rules
+	// tls is nil for none.
+	tls        *tls.Config
+	drainDelay time.Duration
+}
+
+// readTerms checks them against the addresses, which are by attribute.
+func readTerms(cfg *config.Config, addresses map[string]*net.TCPAddr) (*terms, config.Problems) {
+	t := &terms{rules: cfg.Access(), drainDelay: cfg.Server.DrainDelay}
+	var problems config.Problems
+	t.tls, problems = readTLS(cfg)
+	for _, attribute := range []string{"http", "grpc"} {
+		if a := addresses[attribute]; a != nil && !a.IP.IsLoopback() && len(t.rules.Keys) == 0 {
+			err := fmt.Errorf("%s is open to other machines, and there is no key; add one with fraudd key new NAME, or listen on 127.0.0.1", a)
+			problems = append(problems, cfg.ServerProblem(err, attribute))
+		}
+	}
+	if host, _, _ := net.SplitHostPort(cfg.Server.HTTP); host != "" {
+		t.rules.Hosts = append(slices.Clip(t.rules.Hosts), strings.ToLower(host))
+	}
+	return t, problems
+}
+
+// planFront finds where a daemon would listen, and on what terms.
+func planFront(cfg *config.Config) (addresses map[string]*net.TCPAddr, t *terms, problems config.Problems) {
+	resolve := func(attribute, address string) *net.TCPAddr {
+		resolved, err := net.ResolveTCPAddr("tcp", address)
+		if err != nil {
+			problems = append(problems, cfg.ServerProblem(fmt.Errorf("%w; choose another address", err), attribute))
+		}
+		return resolved
+	}
+	addresses = map[string]*net.TCPAddr{"http": resolve("http", cfg.Server.HTTP), "grpc": resolve("grpc", cfg.Server.GRPC)}
+	t, more := readTerms(cfg, addresses)
+	return addresses, t, append(problems, more...)
+}
+
+func checkFront(cfg *config.Config) config.Problems {
+	_, _, problems := planFront(cfg)
+	return problems
 }
 
 // openFront takes the addresses, so that one in use is reported before anything has started.
 func (a *app) openFront() (_ *front, err error) {
-	f := &front{server: a.Server, log: a.log}
-	if f.http, err = listen("--http", a.Server.HTTP); err != nil {
+	addresses, t, problems := planFront(a.Config)
+	if err := problems.Err(); err != nil {
 		return nil, err
 	}
-	if f.grpc, err = listen("--grpc", a.Server.GRPC); err != nil {
+	f := &front{server: a.Server, log: a.log, gate: access.NewGate(t.rules)}
+	f.terms.Store(t)
+	if f.http, err = f.listen("--http", addresses["http"], "http/1.1"); err != nil {
+		return nil, err
+	}
+	if f.grpc, err = f.listen("--grpc", addresses["grpc"], "h2"); err != nil {
 		return nil, errors.Join(err, f.http.Close())
 	}
 	return f, nil
 }
 
-func listen(flag, address string) (net.Listener, error) {
-	listener, err := net.Listen("tcp", address)
+func (f *front) listen(flag string, address *net.TCPAddr, protocol string) (net.Listener, error) {
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
 	}
-	return listener, nil
+	if f.terms.Load().tls == nil {
+		if !address.IP.IsLoopback() {
+			f.log.Warn("keys and payments cross the network in the clear; set tls_cert and tls_key, unless a proxy encrypts them", "address", listener.Addr().String())
+		}
+		return listener, nil
+	}
+	return tls.NewListener(listener, &tls.Config{GetConfigForClient: func(*tls.ClientHelloInfo) (*tls.Config, error) {
+		current := f.terms.Load().tls.Clone()
+		current.NextProtos = []string{protocol}
+		return current, nil
+	}}), nil
 }
 
 func (f *front) close() {
@@ -54,26 +128,39 @@ func (f *front) close() {
 
 // prepare checks what a reload would change here, and returns the way to change it.
 func (f *front) prepare(next *config.Config) (commit func(), err error) {
-	if next.Server.HTTP != f.server.HTTP || next.Server.GRPC != f.server.GRPC {
+	switch s := next.Server; {
+	case s.HTTP != f.server.HTTP || s.GRPC != f.server.GRPC:
 		return nil, errors.New("server: its addresses can change only with a restart")
+	case s.MaxConnections != f.server.MaxConnections:
+		return nil, errors.New("server: max_connections: it can change only with a restart")
+	case (s.TLSCert == "") != (f.server.TLSCert == ""):
+		return nil, errors.New("server: TLS can be turned on or off only with a restart")
 	}
-	return func() {}, nil
+	t, problems := readTerms(next, map[string]*net.TCPAddr{"http": f.http.Addr().(*net.TCPAddr), "grpc": f.grpc.Addr().(*net.TCPAddr)})
+	return func() {
+		f.terms.Store(t)
+		f.gate.Enforce(t.rules)
+	}, problems.Err()
 }
 
 // serve answers requests until ctx is done, and then drains. about goes into the line that says it is ready.
-func (f *front) serve(ctx context.Context, service *deciding.Service, _ func() error, _ http.Handler, about ...any) error {
+func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, metrics http.Handler, about ...any) error {
 	httpServer, grpcServer := httpapi.New(service, f.log.Named("http")), grpcapi.New(service, f.log.Named("grpc"))
+	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, f.observe, metrics
+	grpcServer.Gate, grpcServer.Reload, grpcServer.Observe = f.gate, reload, f.observe
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return httpServer.Serve(f.http) })
 	group.Go(func() error { return grpcServer.Serve(f.grpc) })
 	f.log.Info("ready", append([]any{"http", f.http.Addr().String(), "grpc", f.grpc.Addr().String()}, about...)...)
 
 	<-ctx.Done()
+	f.gate.Drain()
 	f.log.Info("stopping")
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
+	time.Sleep(f.terms.Load().drainDelay)
+	finish, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
 	defer cancel()
-	group.Go(func() error { grpcServer.Shutdown(drain); return nil })
-	if err := httpServer.Shutdown(drain); err != nil {
+	group.Go(func() error { grpcServer.Shutdown(finish); return nil })
+	if err := httpServer.Shutdown(finish); err != nil {
 		f.log.Warn("some requests did not finish", "error", err)
 	}
 	f.http.Close() // in case Serve has yet to begin

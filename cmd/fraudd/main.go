@@ -64,7 +64,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetFlagErrorFunc(withHelp)
 	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newImport(), newExport(),
-		newFeatures(), newRules(), newAugment(), newSimulate(), newCheck(), newPlugin(), newVersion())
+		newFeatures(), newRules(), newAugment(), newSimulate(), newCheck(), newKey(), newPlugin(), newVersion())
 	return root
 }
 

@@ -22,6 +22,78 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+type ReloadRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReloadRequest) Reset() {
+	*x = ReloadRequest{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReloadRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReloadRequest) ProtoMessage() {}
+
+func (x *ReloadRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReloadRequest.ProtoReflect.Descriptor instead.
+func (*ReloadRequest) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{0}
+}
+
+type ReloadResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReloadResponse) Reset() {
+	*x = ReloadResponse{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReloadResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReloadResponse) ProtoMessage() {}
+
+func (x *ReloadResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReloadResponse.ProtoReflect.Descriptor instead.
+func (*ReloadResponse) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{1}
+}
+
 // ScoreRequest has either features, or columns and rows. A value is a number, a
 // string, a bool, or null for missing.
 type ScoreRequest struct {
@@ -43,7 +115,7 @@ type ScoreRequest struct {
 
 func (x *ScoreRequest) Reset() {
 	*x = ScoreRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[0]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -55,7 +127,7 @@ func (x *ScoreRequest) String() string {
 func (*ScoreRequest) ProtoMessage() {}
 
 func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[0]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -68,7 +140,7 @@ func (x *ScoreRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreRequest.ProtoReflect.Descriptor instead.
 func (*ScoreRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{0}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *ScoreRequest) GetFeatures() map[string]*structpb.Value {
@@ -123,7 +195,7 @@ type ScoreResponse struct {
 
 func (x *ScoreResponse) Reset() {
 	*x = ScoreResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[1]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -135,7 +207,7 @@ func (x *ScoreResponse) String() string {
 func (*ScoreResponse) ProtoMessage() {}
 
 func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[1]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -148,7 +220,7 @@ func (x *ScoreResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreResponse.ProtoReflect.Descriptor instead.
 func (*ScoreResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{1}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ScoreResponse) GetResults() []*Result {
@@ -181,7 +253,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[2]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -193,7 +265,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[2]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -206,7 +278,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{2}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Result) GetScore() float32 {
@@ -284,7 +356,7 @@ type Reason struct {
 
 func (x *Reason) Reset() {
 	*x = Reason{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[3]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +368,7 @@ func (x *Reason) String() string {
 func (*Reason) ProtoMessage() {}
 
 func (x *Reason) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[3]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +381,7 @@ func (x *Reason) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reason.ProtoReflect.Descriptor instead.
 func (*Reason) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{3}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Reason) GetInput() string {
@@ -367,7 +439,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[4]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -379,7 +451,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[4]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -392,7 +464,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{4}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Failure) GetDecision() string {
@@ -423,7 +495,7 @@ type ScoreStreamHeader struct {
 
 func (x *ScoreStreamHeader) Reset() {
 	*x = ScoreStreamHeader{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[5]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +507,7 @@ func (x *ScoreStreamHeader) String() string {
 func (*ScoreStreamHeader) ProtoMessage() {}
 
 func (x *ScoreStreamHeader) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[5]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +520,7 @@ func (x *ScoreStreamHeader) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreStreamHeader.ProtoReflect.Descriptor instead.
 func (*ScoreStreamHeader) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{5}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ScoreStreamHeader) GetNumberColumns() []string {
@@ -496,7 +568,7 @@ type ScoreStreamRequest struct {
 
 func (x *ScoreStreamRequest) Reset() {
 	*x = ScoreStreamRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[6]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -508,7 +580,7 @@ func (x *ScoreStreamRequest) String() string {
 func (*ScoreStreamRequest) ProtoMessage() {}
 
 func (x *ScoreStreamRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[6]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -521,7 +593,7 @@ func (x *ScoreStreamRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreStreamRequest.ProtoReflect.Descriptor instead.
 func (*ScoreStreamRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{6}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ScoreStreamRequest) GetHeader() *ScoreStreamHeader {
@@ -573,7 +645,7 @@ type ScoreStreamResponse struct {
 
 func (x *ScoreStreamResponse) Reset() {
 	*x = ScoreStreamResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[7]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +657,7 @@ func (x *ScoreStreamResponse) String() string {
 func (*ScoreStreamResponse) ProtoMessage() {}
 
 func (x *ScoreStreamResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[7]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +670,7 @@ func (x *ScoreStreamResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScoreStreamResponse.ProtoReflect.Descriptor instead.
 func (*ScoreStreamResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{7}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ScoreStreamResponse) GetId() uint64 {
@@ -688,7 +760,7 @@ type DecideRequest struct {
 
 func (x *DecideRequest) Reset() {
 	*x = DecideRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -700,7 +772,7 @@ func (x *DecideRequest) String() string {
 func (*DecideRequest) ProtoMessage() {}
 
 func (x *DecideRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -713,7 +785,7 @@ func (x *DecideRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideRequest.ProtoReflect.Descriptor instead.
 func (*DecideRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{8}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *DecideRequest) GetId() string {
@@ -858,7 +930,7 @@ type DecideResponse struct {
 
 func (x *DecideResponse) Reset() {
 	*x = DecideResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +942,7 @@ func (x *DecideResponse) String() string {
 func (*DecideResponse) ProtoMessage() {}
 
 func (x *DecideResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +955,7 @@ func (x *DecideResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DecideResponse.ProtoReflect.Descriptor instead.
 func (*DecideResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{9}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *DecideResponse) GetId() string {
@@ -976,7 +1048,7 @@ type Shadow struct {
 
 func (x *Shadow) Reset() {
 	*x = Shadow{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1060,7 @@ func (x *Shadow) String() string {
 func (*Shadow) ProtoMessage() {}
 
 func (x *Shadow) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1073,7 @@ func (x *Shadow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shadow.ProtoReflect.Descriptor instead.
 func (*Shadow) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{10}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Shadow) GetName() string {
@@ -1050,7 +1122,7 @@ type Record struct {
 
 func (x *Record) Reset() {
 	*x = Record{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1062,7 +1134,7 @@ func (x *Record) String() string {
 func (*Record) ProtoMessage() {}
 
 func (x *Record) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1075,7 +1147,7 @@ func (x *Record) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Record.ProtoReflect.Descriptor instead.
 func (*Record) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{11}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Record) GetOutcome() *DecideResponse {
@@ -1129,7 +1201,7 @@ type GetDecisionRequest struct {
 
 func (x *GetDecisionRequest) Reset() {
 	*x = GetDecisionRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1213,7 @@ func (x *GetDecisionRequest) String() string {
 func (*GetDecisionRequest) ProtoMessage() {}
 
 func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1226,7 @@ func (x *GetDecisionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionRequest.ProtoReflect.Descriptor instead.
 func (*GetDecisionRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{12}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetDecisionRequest) GetId() string {
@@ -1173,7 +1245,7 @@ type GetDecisionResponse struct {
 
 func (x *GetDecisionResponse) Reset() {
 	*x = GetDecisionResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1185,7 +1257,7 @@ func (x *GetDecisionResponse) String() string {
 func (*GetDecisionResponse) ProtoMessage() {}
 
 func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[13]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1198,7 +1270,7 @@ func (x *GetDecisionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetDecisionResponse.ProtoReflect.Descriptor instead.
 func (*GetDecisionResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{13}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GetDecisionResponse) GetRecord() *Record {
@@ -1229,7 +1301,7 @@ type ListDecisionsRequest struct {
 
 func (x *ListDecisionsRequest) Reset() {
 	*x = ListDecisionsRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1241,7 +1313,7 @@ func (x *ListDecisionsRequest) String() string {
 func (*ListDecisionsRequest) ProtoMessage() {}
 
 func (x *ListDecisionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[14]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1254,7 +1326,7 @@ func (x *ListDecisionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDecisionsRequest.ProtoReflect.Descriptor instead.
 func (*ListDecisionsRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{14}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListDecisionsRequest) GetAccount() string {
@@ -1324,7 +1396,7 @@ type ListDecisionsResponse struct {
 
 func (x *ListDecisionsResponse) Reset() {
 	*x = ListDecisionsResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1336,7 +1408,7 @@ func (x *ListDecisionsResponse) String() string {
 func (*ListDecisionsResponse) ProtoMessage() {}
 
 func (x *ListDecisionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[15]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1349,7 +1421,7 @@ func (x *ListDecisionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListDecisionsResponse.ProtoReflect.Descriptor instead.
 func (*ListDecisionsResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{15}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ListDecisionsResponse) GetDecisions() []*Record {
@@ -1380,7 +1452,7 @@ type Label struct {
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1392,7 +1464,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[16]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1405,7 +1477,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{16}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Label) GetId() string {
@@ -1438,7 +1510,7 @@ type LabelRequest struct {
 
 func (x *LabelRequest) Reset() {
 	*x = LabelRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1450,7 +1522,7 @@ func (x *LabelRequest) String() string {
 func (*LabelRequest) ProtoMessage() {}
 
 func (x *LabelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[17]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1463,7 +1535,7 @@ func (x *LabelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelRequest.ProtoReflect.Descriptor instead.
 func (*LabelRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{17}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *LabelRequest) GetLabels() []*Label {
@@ -1482,7 +1554,7 @@ type LabelResponse struct {
 
 func (x *LabelResponse) Reset() {
 	*x = LabelResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1494,7 +1566,7 @@ func (x *LabelResponse) String() string {
 func (*LabelResponse) ProtoMessage() {}
 
 func (x *LabelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1507,7 +1579,7 @@ func (x *LabelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelResponse.ProtoReflect.Descriptor instead.
 func (*LabelResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{18}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *LabelResponse) GetLabelled() int32 {
@@ -1521,7 +1593,9 @@ var File_adapters_grpcapi_frauddv1_fraudd_proto protoreflect.FileDescriptor
 
 const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\n" +
-	"&adapters/grpcapi/frauddv1/fraudd.proto\x12\tfraudd.v1\x1a\x1cgoogle/protobuf/struct.proto\"\xb6\x02\n" +
+	"&adapters/grpcapi/frauddv1/fraudd.proto\x12\tfraudd.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x0f\n" +
+	"\rReloadRequest\"\x10\n" +
+	"\x0eReloadResponse\"\xb6\x02\n" +
 	"\fScoreRequest\x12A\n" +
 	"\bfeatures\x18\x01 \x03(\v2%.fraudd.v1.ScoreRequest.FeaturesEntryR\bfeatures\x12\x18\n" +
 	"\acolumns\x18\x02 \x03(\tR\acolumns\x12.\n" +
@@ -1667,14 +1741,15 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\fLabelRequest\x12(\n" +
 	"\x06labels\x18\x01 \x03(\v2\x10.fraudd.v1.LabelR\x06labels\"+\n" +
 	"\rLabelResponse\x12\x1a\n" +
-	"\blabelled\x18\x01 \x01(\x05R\blabelled2\xb9\x03\n" +
+	"\blabelled\x18\x01 \x01(\x05R\blabelled2\xf8\x03\n" +
 	"\fFraudService\x12:\n" +
 	"\x05Score\x12\x17.fraudd.v1.ScoreRequest\x1a\x18.fraudd.v1.ScoreResponse\x12P\n" +
 	"\vScoreStream\x12\x1d.fraudd.v1.ScoreStreamRequest\x1a\x1e.fraudd.v1.ScoreStreamResponse(\x010\x01\x12=\n" +
 	"\x06Decide\x12\x18.fraudd.v1.DecideRequest\x1a\x19.fraudd.v1.DecideResponse\x12L\n" +
 	"\vGetDecision\x12\x1d.fraudd.v1.GetDecisionRequest\x1a\x1e.fraudd.v1.GetDecisionResponse\x12R\n" +
 	"\rListDecisions\x12\x1f.fraudd.v1.ListDecisionsRequest\x1a .fraudd.v1.ListDecisionsResponse\x12:\n" +
-	"\x05Label\x12\x17.fraudd.v1.LabelRequest\x1a\x18.fraudd.v1.LabelResponseB4Z2github.com/fraudd/fraudd/adapters/grpcapi/frauddv1b\x06proto3"
+	"\x05Label\x12\x17.fraudd.v1.LabelRequest\x1a\x18.fraudd.v1.LabelResponse\x12=\n" +
+	"\x06Reload\x12\x18.fraudd.v1.ReloadRequest\x1a\x19.fraudd.v1.ReloadResponseB4Z2github.com/fraudd/fraudd/adapters/grpcapi/frauddv1b\x06proto3"
 
 var (
 	file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescOnce sync.Once
@@ -1688,74 +1763,78 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP() []byte {
 	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescData
 }
 
-var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_adapters_grpcapi_frauddv1_fraudd_proto_goTypes = []any{
-	(*ScoreRequest)(nil),          // 0: fraudd.v1.ScoreRequest
-	(*ScoreResponse)(nil),         // 1: fraudd.v1.ScoreResponse
-	(*Result)(nil),                // 2: fraudd.v1.Result
-	(*Reason)(nil),                // 3: fraudd.v1.Reason
-	(*Failure)(nil),               // 4: fraudd.v1.Failure
-	(*ScoreStreamHeader)(nil),     // 5: fraudd.v1.ScoreStreamHeader
-	(*ScoreStreamRequest)(nil),    // 6: fraudd.v1.ScoreStreamRequest
-	(*ScoreStreamResponse)(nil),   // 7: fraudd.v1.ScoreStreamResponse
-	(*DecideRequest)(nil),         // 8: fraudd.v1.DecideRequest
-	(*DecideResponse)(nil),        // 9: fraudd.v1.DecideResponse
-	(*Shadow)(nil),                // 10: fraudd.v1.Shadow
-	(*Record)(nil),                // 11: fraudd.v1.Record
-	(*GetDecisionRequest)(nil),    // 12: fraudd.v1.GetDecisionRequest
-	(*GetDecisionResponse)(nil),   // 13: fraudd.v1.GetDecisionResponse
-	(*ListDecisionsRequest)(nil),  // 14: fraudd.v1.ListDecisionsRequest
-	(*ListDecisionsResponse)(nil), // 15: fraudd.v1.ListDecisionsResponse
-	(*Label)(nil),                 // 16: fraudd.v1.Label
-	(*LabelRequest)(nil),          // 17: fraudd.v1.LabelRequest
-	(*LabelResponse)(nil),         // 18: fraudd.v1.LabelResponse
-	nil,                           // 19: fraudd.v1.ScoreRequest.FeaturesEntry
-	nil,                           // 20: fraudd.v1.Result.ProbabilitiesEntry
-	nil,                           // 21: fraudd.v1.DecideRequest.AttributesEntry
-	nil,                           // 22: fraudd.v1.DecideRequest.FeaturesEntry
-	nil,                           // 23: fraudd.v1.DecideResponse.ProbabilitiesEntry
-	nil,                           // 24: fraudd.v1.Record.FeaturesEntry
-	nil,                           // 25: fraudd.v1.Record.ModelsEntry
-	(*structpb.ListValue)(nil),    // 26: google.protobuf.ListValue
-	(*structpb.Value)(nil),        // 27: google.protobuf.Value
+	(*ReloadRequest)(nil),         // 0: fraudd.v1.ReloadRequest
+	(*ReloadResponse)(nil),        // 1: fraudd.v1.ReloadResponse
+	(*ScoreRequest)(nil),          // 2: fraudd.v1.ScoreRequest
+	(*ScoreResponse)(nil),         // 3: fraudd.v1.ScoreResponse
+	(*Result)(nil),                // 4: fraudd.v1.Result
+	(*Reason)(nil),                // 5: fraudd.v1.Reason
+	(*Failure)(nil),               // 6: fraudd.v1.Failure
+	(*ScoreStreamHeader)(nil),     // 7: fraudd.v1.ScoreStreamHeader
+	(*ScoreStreamRequest)(nil),    // 8: fraudd.v1.ScoreStreamRequest
+	(*ScoreStreamResponse)(nil),   // 9: fraudd.v1.ScoreStreamResponse
+	(*DecideRequest)(nil),         // 10: fraudd.v1.DecideRequest
+	(*DecideResponse)(nil),        // 11: fraudd.v1.DecideResponse
+	(*Shadow)(nil),                // 12: fraudd.v1.Shadow
+	(*Record)(nil),                // 13: fraudd.v1.Record
+	(*GetDecisionRequest)(nil),    // 14: fraudd.v1.GetDecisionRequest
+	(*GetDecisionResponse)(nil),   // 15: fraudd.v1.GetDecisionResponse
+	(*ListDecisionsRequest)(nil),  // 16: fraudd.v1.ListDecisionsRequest
+	(*ListDecisionsResponse)(nil), // 17: fraudd.v1.ListDecisionsResponse
+	(*Label)(nil),                 // 18: fraudd.v1.Label
+	(*LabelRequest)(nil),          // 19: fraudd.v1.LabelRequest
+	(*LabelResponse)(nil),         // 20: fraudd.v1.LabelResponse
+	nil,                           // 21: fraudd.v1.ScoreRequest.FeaturesEntry
+	nil,                           // 22: fraudd.v1.Result.ProbabilitiesEntry
+	nil,                           // 23: fraudd.v1.DecideRequest.AttributesEntry
+	nil,                           // 24: fraudd.v1.DecideRequest.FeaturesEntry
+	nil,                           // 25: fraudd.v1.DecideResponse.ProbabilitiesEntry
+	nil,                           // 26: fraudd.v1.Record.FeaturesEntry
+	nil,                           // 27: fraudd.v1.Record.ModelsEntry
+	(*structpb.ListValue)(nil),    // 28: google.protobuf.ListValue
+	(*structpb.Value)(nil),        // 29: google.protobuf.Value
 }
 var file_adapters_grpcapi_frauddv1_fraudd_proto_depIdxs = []int32{
-	19, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
-	26, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
-	2,  // 2: fraudd.v1.ScoreResponse.results:type_name -> fraudd.v1.Result
-	20, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
-	3,  // 4: fraudd.v1.Result.reasons:type_name -> fraudd.v1.Reason
-	27, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
-	5,  // 6: fraudd.v1.ScoreStreamRequest.header:type_name -> fraudd.v1.ScoreStreamHeader
-	21, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
-	22, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
-	23, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
-	3,  // 10: fraudd.v1.DecideResponse.reasons:type_name -> fraudd.v1.Reason
-	9,  // 11: fraudd.v1.Record.outcome:type_name -> fraudd.v1.DecideResponse
-	8,  // 12: fraudd.v1.Record.payment:type_name -> fraudd.v1.DecideRequest
-	16, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
-	24, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
-	25, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
-	10, // 16: fraudd.v1.Record.shadows:type_name -> fraudd.v1.Shadow
-	11, // 17: fraudd.v1.GetDecisionResponse.record:type_name -> fraudd.v1.Record
-	11, // 18: fraudd.v1.ListDecisionsResponse.decisions:type_name -> fraudd.v1.Record
-	16, // 19: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
-	27, // 20: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
-	27, // 21: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
-	0,  // 22: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
-	6,  // 23: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
-	8,  // 24: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
-	12, // 25: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
-	14, // 26: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
-	17, // 27: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
-	1,  // 28: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
-	7,  // 29: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
-	9,  // 30: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
-	13, // 31: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
-	15, // 32: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
-	18, // 33: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
-	28, // [28:34] is the sub-list for method output_type
-	22, // [22:28] is the sub-list for method input_type
+	21, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
+	28, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
+	4,  // 2: fraudd.v1.ScoreResponse.results:type_name -> fraudd.v1.Result
+	22, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
+	5,  // 4: fraudd.v1.Result.reasons:type_name -> fraudd.v1.Reason
+	29, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
+	7,  // 6: fraudd.v1.ScoreStreamRequest.header:type_name -> fraudd.v1.ScoreStreamHeader
+	23, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
+	24, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
+	25, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
+	5,  // 10: fraudd.v1.DecideResponse.reasons:type_name -> fraudd.v1.Reason
+	11, // 11: fraudd.v1.Record.outcome:type_name -> fraudd.v1.DecideResponse
+	10, // 12: fraudd.v1.Record.payment:type_name -> fraudd.v1.DecideRequest
+	18, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
+	26, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
+	27, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
+	12, // 16: fraudd.v1.Record.shadows:type_name -> fraudd.v1.Shadow
+	13, // 17: fraudd.v1.GetDecisionResponse.record:type_name -> fraudd.v1.Record
+	13, // 18: fraudd.v1.ListDecisionsResponse.decisions:type_name -> fraudd.v1.Record
+	18, // 19: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
+	29, // 20: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
+	29, // 21: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
+	2,  // 22: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
+	8,  // 23: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
+	10, // 24: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
+	14, // 25: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
+	16, // 26: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
+	19, // 27: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
+	0,  // 28: fraudd.v1.FraudService.Reload:input_type -> fraudd.v1.ReloadRequest
+	3,  // 29: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
+	9,  // 30: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
+	11, // 31: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
+	15, // 32: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
+	17, // 33: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
+	20, // 34: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
+	1,  // 35: fraudd.v1.FraudService.Reload:output_type -> fraudd.v1.ReloadResponse
+	29, // [29:36] is the sub-list for method output_type
+	22, // [22:29] is the sub-list for method input_type
 	22, // [22:22] is the sub-list for extension type_name
 	22, // [22:22] is the sub-list for extension extendee
 	0,  // [0:22] is the sub-list for field type_name
@@ -1766,16 +1845,16 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_init() {
 	if File_adapters_grpcapi_frauddv1_fraudd_proto != nil {
 		return
 	}
-	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[8].OneofWrappers = []any{}
-	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[9].OneofWrappers = []any{}
 	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[10].OneofWrappers = []any{}
+	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[11].OneofWrappers = []any{}
+	file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc), len(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   26,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

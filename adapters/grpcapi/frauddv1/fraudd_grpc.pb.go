@@ -25,6 +25,7 @@ const (
 	FraudService_GetDecision_FullMethodName   = "/fraudd.v1.FraudService/GetDecision"
 	FraudService_ListDecisions_FullMethodName = "/fraudd.v1.FraudService/ListDecisions"
 	FraudService_Label_FullMethodName         = "/fraudd.v1.FraudService/Label"
+	FraudService_Reload_FullMethodName        = "/fraudd.v1.FraudService/Reload"
 )
 
 // FraudServiceClient is the client API for FraudService service.
@@ -51,6 +52,9 @@ type FraudServiceClient interface {
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
 	// Label keeps all of the labels or none. An unknown id is NOT_FOUND.
 	Label(ctx context.Context, in *LabelRequest, opts ...grpc.CallOption) (*LabelResponse, error)
+	// Reload puts the daemon's config in force anew. If that has problems, the status
+	// is FAILED_PRECONDITION and lists them, and the old config stays.
+	Reload(ctx context.Context, in *ReloadRequest, opts ...grpc.CallOption) (*ReloadResponse, error)
 }
 
 type fraudServiceClient struct {
@@ -124,6 +128,16 @@ func (c *fraudServiceClient) Label(ctx context.Context, in *LabelRequest, opts .
 	return out, nil
 }
 
+func (c *fraudServiceClient) Reload(ctx context.Context, in *ReloadRequest, opts ...grpc.CallOption) (*ReloadResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReloadResponse)
+	err := c.cc.Invoke(ctx, FraudService_Reload_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // FraudServiceServer is the server API for FraudService service.
 // All implementations must embed UnimplementedFraudServiceServer
 // for forward compatibility.
@@ -148,6 +162,9 @@ type FraudServiceServer interface {
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
 	// Label keeps all of the labels or none. An unknown id is NOT_FOUND.
 	Label(context.Context, *LabelRequest) (*LabelResponse, error)
+	// Reload puts the daemon's config in force anew. If that has problems, the status
+	// is FAILED_PRECONDITION and lists them, and the old config stays.
+	Reload(context.Context, *ReloadRequest) (*ReloadResponse, error)
 	mustEmbedUnimplementedFraudServiceServer()
 }
 
@@ -175,6 +192,9 @@ func (UnimplementedFraudServiceServer) ListDecisions(context.Context, *ListDecis
 }
 func (UnimplementedFraudServiceServer) Label(context.Context, *LabelRequest) (*LabelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Label not implemented")
+}
+func (UnimplementedFraudServiceServer) Reload(context.Context, *ReloadRequest) (*ReloadResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Reload not implemented")
 }
 func (UnimplementedFraudServiceServer) mustEmbedUnimplementedFraudServiceServer() {}
 func (UnimplementedFraudServiceServer) testEmbeddedByValue()                      {}
@@ -294,6 +314,24 @@ func _FraudService_Label_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FraudService_Reload_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReloadRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FraudServiceServer).Reload(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FraudService_Reload_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FraudServiceServer).Reload(ctx, req.(*ReloadRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // FraudService_ServiceDesc is the grpc.ServiceDesc for FraudService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -320,6 +358,10 @@ var FraudService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Label",
 			Handler:    _FraudService_Label_Handler,
+		},
+		{
+			MethodName: "Reload",
+			Handler:    _FraudService_Reload_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{
