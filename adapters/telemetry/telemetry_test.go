@@ -212,10 +212,11 @@ func TestDriftIsThatOfARecentWindow(t *testing.T) {
 			r.score(1000, "DE", 0, 0.5)
 		}
 		r.want(map[string]float64{riskDrift: 0, countryDrift: 0})
+		r.score(100_000, "DE", 0) // which thins the sample, but not the next span's
 		time.Sleep(25 * time.Hour)
 		r.want(map[string]float64{riskDrift: math.NaN(), driftRows: 0})
-		r.score(1, "DE", 0)
-		r.want(map[string]float64{driftRows: 1})
+		r.score(100, "DE", 0)
+		r.want(map[string]float64{driftRows: 100})
 	})
 }
 

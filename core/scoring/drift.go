@@ -91,14 +91,16 @@ func (s *Scorer) NewWindow() *Window {
 // Add counts a sample of a scored batch, whose scorer takes the same rows as the window's. A busy
 // scorer's batch mostly has no row in the sample, and then takes no lock.
 func (w *Window) Add(b *Batch) {
-	step := min(1+(int(w.seen.Load())+b.Len())/thinAfter, widestStep)
-	first := rand.IntN(step)
+	first, step := w.stride(b)
 	if first >= b.Len() {
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.turn(time.Now())
+	if w.turn(time.Now()); w.current.weight == 0 {
+		w.seen.Store(0)
+		first, step = w.stride(b)
+	}
 	s, weight := &w.current, float64(step)
 	for row := first; row < b.Len(); row += step {
 		s.weight, s.squares = s.weight+weight, s.squares+weight*weight
@@ -110,6 +112,12 @@ func (w *Window) Add(b *Batch) {
 		}
 	}
 	w.seen.Store(int64(s.weight))
+}
+
+// stride chooses a batch's rows for the sample, each with the same chance.
+func (w *Window) stride(b *Batch) (first, step int) {
+	step = min(1+(int(w.seen.Load())+b.Len())/thinAfter, widestStep)
+	return rand.IntN(step), step
 }
 
 // turn starts a new span if one is due.
