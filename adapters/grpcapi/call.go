@@ -105,6 +105,7 @@ func (c *call) receive(message proto.Message, weight int) error {
 	defer data.Free()
 	if c.role.Works() {
 		if err := c.ticket.Begin(); err != nil {
+			c.server.Gate.Pace()
 			return c.overloaded(err)
 		}
 	}

@@ -108,6 +108,7 @@ func (s *Server) turnAway(c *fasthttp.RequestCtx, r *route, err error) access.Ou
 		fail(c, err)
 	}
 	if shed {
+		s.Gate.Pace()
 		return access.Shed
 	} else if errors.Is(err, access.ErrUnknown) || errors.Is(err, access.ErrForbidden) {
 		return access.Refused

@@ -71,3 +71,16 @@ func TestLinesAreRationed(t *testing.T) {
 		t.Errorf("%d were written, and then %d left out: %v", written, leftOut, ok)
 	}
 }
+
+func TestOnlyAFloodOfRefusalsIsHeldBack(t *testing.T) {
+	var p pacer
+	now := time.Now()
+	for i := range 3000 {
+		if got, want := p.pause(now), min(max(time.Duration(i-1000)*refusalGap, 0), longestPause); got != want {
+			t.Fatalf("refusal %d waits %v, want %v", i, got, want)
+		}
+	}
+	if got := p.pause(now.Add(time.Second)); got != 0 {
+		t.Errorf("after the flood, one waits %v", got)
+	}
+}
