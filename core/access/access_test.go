@@ -15,7 +15,7 @@ func TestAuthorize(t *testing.T) {
 		"Bearer " + secret:                   nil,
 		"bearer  " + secret + " ":            nil,
 		"":                                   errNoKey,
-		"Bearer ":                            errNoKey,
+		"Bearer":                             errNoKey,
 		secret:                               errNoKey,
 		"Basic " + secret:                    errNoKey,
 		"Bearer " + strings.ToLower(secret):  errWrongKey,
