@@ -5,7 +5,6 @@ import (
 	"errors"
 	"maps"
 	"regexp"
-	"runtime/metrics"
 	"slices"
 	"strings"
 	"testing"
@@ -25,6 +24,7 @@ import (
 	"github.com/fraudd/fraudd/adapters/grpcapi"
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
 	"github.com/fraudd/fraudd/core/access"
+	"github.com/fraudd/fraudd/core/fuzztest"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
 )
 
@@ -236,17 +236,12 @@ func FuzzMessages(f *testing.F) {
 			f.Add(uint8(i), must(proto.Marshal(message)))
 		}
 	}
-	allocated := func() int {
-		sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-		metrics.Read(sample)
-		return int(sample[0].Value.Uint64())
-	}
 	f.Fuzz(func(t *testing.T, index uint8, message []byte) {
 		const storeRoom = 64 << 20 // for a table in memory, which may come at any time
-		method, before := methods[int(index)%len(methods)], allocated()
-		err := try(as[access.Admin], conn, method, message)
-		if took := allocated() - before; status.Code(err) == codes.Internal || status.Code(err) == codes.Unavailable || took > storeRoom+1000*len(message) {
-			t.Errorf("%s allocated %d bytes, and gave %v", method, took, err)
+		fuzztest.Budget(t, storeRoom+1000*len(message))
+		method := methods[int(index)%len(methods)]
+		if err := try(as[access.Admin], conn, method, message); status.Code(err) == codes.Internal || status.Code(err) == codes.Unavailable {
+			t.Errorf("%s gave %v", method, err)
 		}
 	})
 }

@@ -304,7 +304,7 @@ func TestRequestsAreToldOfWithoutTheirSecrets(t *testing.T) {
 	id("/v1/decisions?"+card, g.bearer[access.Read], card)
 	conn := g.dial(t)
 	fmt.Fprintf(conn, "GET /%s HTTP/1.1\r\nAuthorization %s\r\n\r\n", card, g.bearer[access.Read])
-	must(replyOn(conn))
+	must(io.ReadAll(conn)) // to the end, by when all is logged
 
 	g.mu.Lock()
 	defer g.mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"runtime/metrics"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/valyala/fasthttp"
 
+	"github.com/fraudd/fraudd/core/fuzztest"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
 )
 
@@ -22,17 +22,11 @@ func fuzzed(f *testing.F) (*Server, func(t *testing.T, most int, run func())) {
 	scorers, _ := scoringtest.Service()
 	service, _ := decidingWith(f, scorers)
 	var log bytes.Buffer
-	allocated := func() int {
-		sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-		metrics.Read(sample)
-		return int(sample[0].Value.Uint64())
-	}
 	return New(service, hclog.New(&hclog.LoggerOptions{Output: &log, Level: hclog.Error})), func(t *testing.T, most int, run func()) {
 		log.Reset()
-		before := allocated()
-		run()
-		if took := allocated() - before; took > most || log.Len() > 0 {
-			t.Errorf("it allocated %d bytes, and logged %q", took, &log)
+		fuzztest.Budget(t, most)
+		if run(); log.Len() > 0 {
+			t.Error(&log)
 		}
 	}
 }

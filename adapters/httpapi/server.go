@@ -59,7 +59,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 		Handler:                      s.route,
 		HeaderReceived:               allowForBody,
 		ErrorHandler:                 s.refuseUnreadable,
-		Logger:                       log.StandardLogger(&hclog.StandardLoggerOptions{ForceLevel: hclog.Debug}),
+		Logger:                       hclog.NewNullLogger().StandardLogger(nil), // its lines quote bad headers, keys and all
 		StreamRequestBody:            true,
 		ReadBufferSize:               maxHeaders,
 		ReadTimeout:                  headerTimeout,
