@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/fraudd/fraudd/adapters/backup"
 	"github.com/fraudd/fraudd/adapters/control"
 	"github.com/fraudd/fraudd/adapters/pebblestore"
 	"github.com/fraudd/fraudd/adapters/valkeystore"
@@ -42,8 +43,8 @@ func (a *app) stateDir() (string, error) {
 
 // store is where a config says that decisions are kept.
 type store interface {
-	ports.Store
-	CardKey() []byte
+	backup.Source
+	backup.Target
 	// String says where, with no secret.
 	String() string
 }
@@ -95,7 +96,7 @@ func (a *app) serveControl(store store) (stop func(), err error) {
 	if _, shared := store.(ports.SharedStore); shared {
 		return func() {}, nil
 	}
-	return control.Serve(store.String(), exportFrom(store))
+	return control.Serve(store.String(), exportFrom(store), backupFrom(store))
 }
 
 // mask returns that of the store, whose key only lists and rules have any use for. Where there is
@@ -115,10 +116,13 @@ func (a *app) mask() (_ fraud.Mask, err error) {
 func (a *app) storedCardKey() ([]byte, error) {
 	if a.Store.Valkey != "" {
 		store, err := a.openValkey(toRead)
-		if errors.Is(err, valkeystore.ErrNoStore) {
+		switch {
+		case errors.Is(err, valkeystore.ErrNoStore):
 			return nil, nil
-		} else if err != nil {
+		case err != nil && a.cmd.Flags().Lookup("valkey") != nil:
 			return nil, fmt.Errorf(`%w; to do without its card key, add --valkey ""`, err)
+		case err != nil:
+			return nil, fmt.Errorf("the rules and features need the store's card key: %w", err)
 		}
 		return store.CardKey(), store.Close()
 	}
