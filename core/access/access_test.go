@@ -15,7 +15,7 @@ func TestAuthorize(t *testing.T) {
 		"Bearer " + secret:                   nil,
 		"bearer  " + secret + " ":            nil,
 		"":                                   errNoKey,
-		"Bearer ":                            errNoKey,
+		"Bearer":                             errNoKey,
 		secret:                               errNoKey,
 		"Basic " + secret:                    errNoKey,
 		"Bearer " + strings.ToLower(secret):  errWrongKey,
@@ -69,5 +69,18 @@ func TestLinesAreRationed(t *testing.T) {
 	}
 	if leftOut, ok := r.take(now.Add(rationPeriod)); written != 10 || leftOut != 90 || !ok {
 		t.Errorf("%d were written, and then %d left out: %v", written, leftOut, ok)
+	}
+}
+
+func TestOnlyAFloodOfRefusalsIsHeldBack(t *testing.T) {
+	var p pacer
+	now := time.Now()
+	for i := range 3000 {
+		if got, want := p.pause(now), min(max(time.Duration(i-1000)*refusalGap, 0), longestPause); got != want {
+			t.Fatalf("refusal %d waits %v, want %v", i, got, want)
+		}
+	}
+	if got := p.pause(now.Add(time.Second)); got != 0 {
+		t.Errorf("after the flood, one waits %v", got)
 	}
 }
