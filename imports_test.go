@@ -30,7 +30,7 @@ func mayImport(from, to string) bool {
 	if !ours {
 		return mayImportLibrary(from, to)
 	}
-	useCases := []string{"core/scoring", "core/training", "core/deciding"}
+	useCases := []string{"core/scoring", "core/training", "core/deciding", "core/inference"}
 	values := under(to, "core") && !under(to, useCases...)
 	switch {
 	case under(from, "cmd") || component(from) == component(to):

@@ -35,14 +35,8 @@ func (s fraudService) Score(ctx context.Context, request *frauddv1.ScoreRequest)
 	if err := fill(batch, request); err != nil {
 		return nil, statusOf(err)
 	}
-	if deadline, ok := ctx.Deadline(); ok {
-		// A caller whose time runs out on a stage still gets a decision, if it leaves in time.
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadline(ctx, deadline.Add(-time.Until(deadline)/10))
-		defer cancel()
-	} else {
-		ctx = context.Background() // the scorers' timeouts bound it, and the hop then needs no goroutine
-	}
+	ctx, cancel := scoringTime(ctx)
+	defer cancel()
 	if err := batch.Score(ctx); err != nil {
 		return nil, statusOf(err)
 	}
@@ -52,6 +46,14 @@ func (s fraudService) Score(ctx context.Context, request *frauddv1.ScoreRequest)
 		response.Results[i].Missing = batch.Missing(i)
 	}
 	return response, nil
+}
+
+// scoringTime ends before a call's deadline, so that a caller whose time runs out on a stage still gets a decision.
+func scoringTime(call context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := call.Deadline(); ok {
+		return context.WithDeadline(call, deadline.Add(-time.Until(deadline)/10))
+	}
+	return context.Background(), func() {} // the scorers' timeouts bound it, and the hop then needs no goroutine
 }
 
 func fill(batch *scoring.Batch, request *frauddv1.ScoreRequest) error {

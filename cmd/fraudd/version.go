@@ -3,10 +3,10 @@ package main
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/fraudd/fraudd/core/release"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 )
 
@@ -24,10 +24,4 @@ func newVersion() *cobra.Command {
 	}
 }
 
-// version is the module version that the go command stamped on the binary.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "devel"
-}
+func version() string { return release.Version() }
