@@ -8,7 +8,7 @@ builds:
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X github.com/fraudd/fraudd/core/release.stamp=v{{ .Version }}"]
+    ldflags: ["-s -w -X github.com/fraudd/fraudd/core/buildinfo.stamp=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:

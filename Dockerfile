@@ -4,7 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG VERSION
-RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/fraudd/fraudd/core/release.stamp=$VERSION" -o out/fraudd ./cmd/fraudd
+RUN CGO_ENABLED=0 go build -trimpath -ldflags "-s -w -X github.com/fraudd/fraudd/core/buildinfo.stamp=$VERSION" -o out/fraudd ./cmd/fraudd
 # The plugins' sockets go in /tmp.
 RUN install -d -m 1777 out/writable/tmp && install -d -m 700 out/writable/var/lib/fraudd
 

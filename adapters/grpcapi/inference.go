@@ -10,9 +10,9 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
 	"github.com/fraudd/fraudd/core/access"
+	"github.com/fraudd/fraudd/core/buildinfo"
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/inference"
-	"github.com/fraudd/fraudd/core/release"
 )
 
 // registerInference serves the Open Inference Protocol, and returns the role that each of its methods needs.
@@ -51,7 +51,7 @@ func (s inferenceService) ModelReady(_ context.Context, request *inferencev2.Mod
 }
 
 func (inferenceService) ServerMetadata(context.Context, *inferencev2.ServerMetadataRequest) (*inferencev2.ServerMetadataResponse, error) {
-	return &inferencev2.ServerMetadataResponse{Name: inference.Server, Version: release.Version(), Extensions: []string{inference.Extension}}, nil
+	return &inferencev2.ServerMetadataResponse{Name: inference.Server, Version: buildinfo.Version(), Extensions: []string{inference.Extension}}, nil
 }
 
 func (s inferenceService) ModelMetadata(_ context.Context, request *inferencev2.ModelMetadataRequest) (*inferencev2.ModelMetadataResponse, error) {

@@ -10,8 +10,8 @@ import (
 	"github.com/valyala/fasthttp"
 
 	"github.com/fraudd/fraudd/core/access"
+	"github.com/fraudd/fraudd/core/buildinfo"
 	"github.com/fraudd/fraudd/core/inference"
-	"github.com/fraudd/fraudd/core/release"
 )
 
 // jsonLengthHeader says where a body's JSON ends and its binary tensors begin.
@@ -77,7 +77,7 @@ func replyReady(c *fasthttp.RequestCtx, ready bool, about func(*jx.Encoder)) {
 func serverMetadata(c *fasthttp.RequestCtx, _ params) error {
 	reply(c, http.StatusOK, func(e *jx.Encoder) {
 		writeText(e, "name", inference.Server)
-		writeText(e, "version", release.Version())
+		writeText(e, "version", buildinfo.Version())
 		writeList(e, "extensions", []string{inference.Extension})
 	})
 	return nil

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fraudd/fraudd/core/release"
+	"github.com/fraudd/fraudd/core/buildinfo"
 	"github.com/fraudd/fraudd/plugins/kestrel"
 )
 
@@ -24,4 +24,4 @@ func newVersion() *cobra.Command {
 	}
 }
 
-func version() string { return release.Version() }
+func version() string { return buildinfo.Version() }

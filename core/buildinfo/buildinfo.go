@@ -1,5 +1,5 @@
-// Package release says which fraudd this is.
-package release
+// Package buildinfo says which fraudd this is.
+package buildinfo
 
 import "runtime/debug"
 
