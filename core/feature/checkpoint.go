@@ -41,6 +41,7 @@ func (c *Checkpoint) Marshal() ([]byte, error) {
 }
 
 func unmarshalCheckpoint(saved []byte) (c Checkpoint, err error) {
+	c.Runs = make(map[string][]byte) // or gob would make room for as many as a damaged count claims
 	if len(saved) > 0 {
 		err = gob.NewDecoder(bytes.NewReader(saved)).Decode(&c)
 	}
@@ -63,7 +64,7 @@ func (e *Engine) Restore(saved []byte, now time.Time) (from time.Time, err error
 	for _, a := range e.ages {
 		runs, ok := c.Runs[a.id]
 		for r := range slices.Chunk(runs[:len(runs)/runBytes*runBytes], runBytes) {
-			a.runs[key(bytesOrder.Uint64(r))] = run{micros(bytesOrder.Uint64(r[8:])), micros(bytesOrder.Uint64(r[16:]))}
+			a.runs[key(bytesOrder.Uint64(r))] = run{first: micros(bytesOrder.Uint64(r[8:])), last: micros(bytesOrder.Uint64(r[16:]))}
 		}
 		whole = whole && ok
 	}
