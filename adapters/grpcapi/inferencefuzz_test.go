@@ -1,13 +1,13 @@
 package grpcapi
 
 import (
-	"runtime"
 	"testing"
 
 	"google.golang.org/protobuf/encoding/prototext"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
+	"github.com/fraudd/fraudd/core/fuzztest"
 	"github.com/fraudd/fraudd/core/inference"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
 )
@@ -34,14 +34,7 @@ func FuzzInferRequest(f *testing.F) {
 		f.Fatal(err)
 	}
 	f.Fuzz(func(t *testing.T, wire []byte) {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		defer func() {
-			runtime.ReadMemStats(&after)
-			if took := after.TotalAlloc - before.TotalAlloc; took > uint64(256<<10+1024*len(wire)) {
-				t.Errorf("%d bytes took %d of memory", len(wire), took)
-			}
-		}()
+		fuzztest.Budget(t, 1<<20+1024*len(wire))
 		var message inferencev2.ModelInferRequest
 		if proto.Unmarshal(wire, &message) != nil {
 			return

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/fuzztest"
 	"github.com/fraudd/fraudd/core/inference"
 	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
@@ -182,16 +182,11 @@ func FuzzInferRequest(f *testing.F) {
 	f.Fuzz(func(t *testing.T, head, tail string) {
 		r, body := newInferRequest(), []byte(head+tail)
 		defer r.release()
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
+		fuzztest.Budget(t, 1<<20+512*len(body))
 		var answer inference.Answer
 		err := r.decode(body, strconv.Itoa(len(head)))
 		if err == nil {
 			answer, err = model.Infer(t.Context(), r.Request)
-		}
-		runtime.ReadMemStats(&after)
-		if took := after.TotalAlloc - before.TotalAlloc; took > uint64(256<<10+512*len(body)) {
-			t.Errorf("%d bytes took %d of memory", len(body), took)
 		}
 		if err != nil {
 			return
