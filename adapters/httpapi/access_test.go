@@ -142,11 +142,12 @@ func TestEveryRouteWithEveryKey(t *testing.T) {
 }
 
 func TestAWebPageCannotUseAnOpenDaemon(t *testing.T) {
+	const form = "application/x-www-form-urlencoded"
 	g := guarded(t, access.Rules{})
 	g.Gate.Enforce(access.Rules{Hosts: []string{"proxy.test"}})
 	for want, cases := range map[int][][]string{
 		200: {
-			{}, {"Content-Type", "application/json; charset=utf-8"}, {"Content-Type", "application/octet-stream"},
+			{}, {"Content-Type", "application/json; charset=utf-8"}, {"Content-Type", "application/octet-stream"}, {"Content-Type", form},
 			{"Host", "LocalHost:1"}, {"Host", "[::1]:8410"}, {"Host", "127.0.0.2"}, {"Host", "Proxy.test:443"},
 			{"Origin", "http://" + g.address}, {"Origin", "https://proxy.test"}, {"Sec-Fetch-Site", "same-origin"}, {"Sec-Fetch-Site", "none"},
 		},
@@ -157,8 +158,9 @@ func TestAWebPageCannotUseAnOpenDaemon(t *testing.T) {
 			{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"},
 		},
 		415: {
-			{"Content-Type", "Text/Plain ;charset=UTF-8"}, {"Content-Type", "application/x-www-form-urlencoded"},
-			{"Content-Type", "multipart/form-data; boundary=x"},
+			{"Content-Type", "Text/Plain ;charset=UTF-8"}, {"Content-Type", "multipart/form-data; boundary=x"},
+			{"Content-Type", form, "Origin", "http://" + g.address}, {"Content-Type", form, "Referer", "http://page.test/"},
+			{"Content-Type", form, "User-Agent", "Mozilla/5.0"},
 		},
 	} {
 		for _, headers := range cases {

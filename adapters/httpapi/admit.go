@@ -86,7 +86,7 @@ func (s *Server) admit(c *fasthttp.RequestCtx, r *route, ticket *access.Ticket) 
 	}
 	if r.method == "" || r.method == http.MethodGet {
 		leaveUnread(c)
-	} else if err = checkContentType(c.Request.Header.ContentType()); err == nil {
+	} else if err = checkContentType(&c.Request.Header); err == nil {
 		body, err = readBody(c, r.bodyLimit(), ticket)
 	}
 	if err == nil && r.role.Works() {

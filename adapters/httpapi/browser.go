@@ -52,12 +52,17 @@ func isLoopback(name string) bool {
 	return err == nil && address.IsLoopback()
 }
 
-// checkContentType refuses the types that a page may send to any site without asking it first.
-func checkContentType(header []byte) error {
-	kind, _, _ := strings.Cut(view(header), ";")
+// checkContentType refuses the types that a page may send to any site without asking it first. One
+// of them is what curl sends by default, and passes if nothing points to a browser.
+func checkContentType(h *fasthttp.RequestHeader) error {
+	kind, _, _ := strings.Cut(view(h.ContentType()), ";")
 	switch strings.ToLower(strings.TrimSpace(kind)) {
-	case "application/x-www-form-urlencoded", "multipart/form-data", "text/plain":
+	case "multipart/form-data", "text/plain":
 		return errFormType
+	case "application/x-www-form-urlencoded":
+		if len(h.Peek("Origin"))+len(h.Peek("Sec-Fetch-Site"))+len(h.Referer()) > 0 || strings.HasPrefix(view(h.UserAgent()), "Mozilla/") {
+			return errFormType
+		}
 	}
 	return nil
 }

@@ -84,6 +84,7 @@ rule "huge" {
 	s := d.awaitSum(t, `(shadow_decisions|unshadowed)_total`, payments)
 	for pattern, want := range map[string]float64{
 		`decisions_total`:                              payments,
+		`requests_total{route="/v1/decisions"`:         payments,
 		`rule_hits_total.*"huge"`:                      10,
 		`scored_rows_total.*stage="kestrel"`:           1,
 		`stage_rows_total{rival="",scorer="kestrel"}`:  payments + 1,

@@ -58,6 +58,7 @@ func (a *app) serve(s *settings) (err error) {
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
 	a.cardKey, a.monitor = store.CardKey(), newMonitor()
+	d.front.observe = a.monitor.observe
 	if d.judge, err = a.startJudge(); err != nil {
 		return err
 	}
