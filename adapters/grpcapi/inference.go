@@ -11,13 +11,12 @@ import (
 	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
 	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/buildinfo"
-	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/inference"
 )
 
 // registerInference serves the Open Inference Protocol, and returns the role that each of its methods needs.
-func registerInference(server grpc.ServiceRegistrar, service *deciding.Service) map[string]access.Role {
-	inferencev2.RegisterGRPCInferenceServiceServer(server, inferenceService{service: service})
+func (s *Server) registerInference(registrar grpc.ServiceRegistrar) map[string]access.Role {
+	inferencev2.RegisterGRPCInferenceServiceServer(registrar, inferenceService{Server: s})
 	return map[string]access.Role{
 		inferencev2.GRPCInferenceService_ServerLive_FullMethodName:     access.Anyone,
 		inferencev2.GRPCInferenceService_ServerReady_FullMethodName:    access.Anyone,
@@ -30,7 +29,7 @@ func registerInference(server grpc.ServiceRegistrar, service *deciding.Service) 
 
 type inferenceService struct {
 	inferencev2.UnimplementedGRPCInferenceServiceServer
-	service *deciding.Service
+	*Server
 }
 
 func (inferenceService) ServerLive(context.Context, *inferencev2.ServerLiveRequest) (*inferencev2.ServerLiveResponse, error) {
@@ -40,7 +39,7 @@ func (inferenceService) ServerLive(context.Context, *inferencev2.ServerLiveReque
 func (s inferenceService) ServerReady(context.Context, *inferencev2.ServerReadyRequest) (*inferencev2.ServerReadyResponse, error) {
 	judge := s.service.Hold()
 	defer judge.Release()
-	return &inferencev2.ServerReadyResponse{Ready: judge.Ready() == nil}, nil
+	return &inferencev2.ServerReadyResponse{Ready: s.Gate.Ready() == nil && judge.Ready() == nil}, nil
 }
 
 func (s inferenceService) ModelReady(_ context.Context, request *inferencev2.ModelReadyRequest) (*inferencev2.ModelReadyResponse, error) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
 	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/inference"
 )
 
@@ -94,5 +95,13 @@ func TestInferenceWithADeadScorer(t *testing.T) {
 	got := status.Convert(err)
 	if diff := cmp.Diff([]any{&frauddv1.Failure{Decision: "review", Degraded: []string{"sum"}}}, got.Details(), protocmp.Transform()); got.Code() != codes.Unavailable || diff != "" {
 		t.Errorf("got %v\n%s", err, diff)
+	}
+}
+
+func TestInferenceIsNotReadyWhileDraining(t *testing.T) {
+	server, _ := guarded(t, access.Rules{})
+	client := inferencev2.NewGRPCInferenceServiceClient(connect(t, server))
+	if server.Gate.Drain(); must(client.ServerReady(t.Context(), &inferencev2.ServerReadyRequest{})).GetReady() {
+		t.Error("it is ready")
 	}
 }

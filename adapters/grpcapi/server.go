@@ -87,7 +87,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 	r := registrar{s.grpc, s}
 	frauddv1.RegisterFraudServiceServer(r, fraudService{Server: s})
 	grpc_health_v1.RegisterHealthServer(r, s.health)
-	maps.Copy(s.roles, registerInference(r, service))
+	maps.Copy(s.roles, s.registerInference(r))
 	reflection.Register(r)
 	return s
 }

@@ -47,7 +47,7 @@ func writeLive(e *jx.Encoder) {
 func (s *Server) serverReady(c *fasthttp.RequestCtx, _ params) error {
 	judge := s.service.Hold()
 	defer judge.Release()
-	replyReady(c, judge.Ready() == nil, writeLive)
+	replyReady(c, s.Gate.Ready() == nil && judge.Ready() == nil, writeLive)
 	return nil
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/valyala/fasthttp"
 
+	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/fuzztest"
@@ -52,6 +53,14 @@ func TestInferenceMetadataAndHealth(t *testing.T) {
 	})
 	const failed = `503 {"error":"scorer \"sum\": it has stopped","decision":"review","degraded":["sum"]}`
 	if got := call(t, http.MethodPost, address+"/v2/models/sum/infer", soundInferences[0]); got != failed {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestInferenceIsNotReadyWhileDraining(t *testing.T) {
+	g := guarded(t, access.Rules{})
+	g.Gate.Drain()
+	if got := call(t, http.MethodGet, g.address+"/v2/health/ready", ""); got != `503 {"live":true,"ready":false}` {
 		t.Errorf("got %s", got)
 	}
 }
