@@ -105,7 +105,7 @@ func (l *lab) decisions(ctx context.Context, run decisionRun) error {
 func (l *lab) traffic(accounts, wanted int) (warm int, requests [][]byte, err error) {
 	opts := simulate.Defaults()
 	opts.Seed, opts.Accounts, opts.Days = 2, accounts, warmDays+2*wanted/accounts+1
-	opts.Start = time.Now().AddDate(0, 0, -opts.Days-1)
+	opts.Start = time.Now().AddDate(-1, 0, -opts.Days) // so that no label lies ahead
 	if err := opts.Validate(); err != nil {
 		return 0, nil, err
 	}

@@ -35,12 +35,13 @@ type Rules struct {
 	MaxInFlight, MaxConnections int
 }
 
-// Gate is shared by a daemon's servers. It takes no lock for a request that it admits.
+// Gate is shared by a daemon's servers. It takes no lock unless it is crowded.
 type Gate struct {
 	rules    atomic.Pointer[edition]
 	draining atomic.Bool
 	// requests and bytes are what tickets hold.
 	requests, bytes atomic.Int64
+	throttle        throttle
 	refusals        pacer
 }
 

@@ -1,6 +1,9 @@
 package access
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 const (
 	// MaxBytes is the memory that all large requests and replies may hold at once.
@@ -11,16 +14,22 @@ const (
 )
 
 var (
-	errBusy = fmt.Errorf("%w: it has max_in_flight requests at work; try again shortly", ErrOverloaded)
+	errBusy = fmt.Errorf("%w: it has as many requests at work as it can answer in time; try again shortly", ErrOverloaded)
 	errFull = fmt.Errorf("%w: large requests already hold its %d MiB for them; try again shortly", ErrOverloaded, MaxBytes>>20)
 )
 
 // Ticket is one request's share of the work in flight. By Little's law, an accepted request takes
-// about MaxInFlight divided by the daemon's rate, however much more is offered.
+// at most about MaxInFlight divided by the daemon's rate, however much more is offered.
 type Ticket struct {
-	gate    *Gate
-	bytes   int64
-	working bool
+	gate  *Gate
+	bytes int64
+	// crowd counts the requests at work when this one began, and is 0 until it has.
+	crowd int64
+	began time.Time
+}
+
+func (g *Gate) admits(inFlight int64) bool {
+	return inFlight <= int64(g.Rules().MaxInFlight) && g.throttle.admits(inFlight)
 }
 
 // Ticket returns one that holds nothing yet.
@@ -28,7 +37,7 @@ func (g *Gate) Ticket() Ticket { return Ticket{gate: g} }
 
 // Reserve takes memory for a body before it is read. It also fails if the request could not now begin.
 func (t *Ticket) Reserve(bytes int) error {
-	if t.gate.requests.Load() >= int64(t.gate.Rules().MaxInFlight) {
+	if !t.gate.admits(t.gate.requests.Load() + 1) {
 		return errBusy
 	}
 	if t.gate.bytes.Add(int64(bytes)) > MaxBytes {
@@ -48,22 +57,24 @@ func (t *Ticket) Charge(bytes int) {
 // Begin takes a place among the requests at work. Call it once the body has come, so that slow
 // senders hold none.
 func (t *Ticket) Begin() error {
-	if t.gate.requests.Add(1) > int64(t.gate.Rules().MaxInFlight) {
+	crowd := t.gate.requests.Add(1)
+	if !t.gate.admits(crowd) {
 		t.gate.requests.Add(-1)
 		return errBusy
 	}
-	t.working = true
+	t.crowd, t.began = crowd, time.Now()
 	return nil
 }
 
 // Close gives back all that the ticket holds, after which it can be used again. It never fails.
 func (t *Ticket) Close() error {
-	if t.working {
+	if t.crowd > 0 {
 		t.gate.requests.Add(-1)
+		t.gate.throttle.note(t.crowd, t.began, time.Now())
 	}
 	if t.bytes > 0 {
 		t.gate.bytes.Add(-t.bytes)
 	}
-	t.bytes, t.working = 0, false
+	t.bytes, t.crowd = 0, 0
 	return nil
 }
