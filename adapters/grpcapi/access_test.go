@@ -1,10 +1,12 @@
 package grpcapi_test
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"maps"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -156,6 +158,7 @@ func TestMessagesPastALimit(t *testing.T) {
 	expect(score, sized(17<<20), codes.ResourceExhausted, "may have 16 MiB")
 	expect(health.Health_Check_FullMethodName, sized(1<<20), codes.ResourceExhausted, "may have 16 KiB")
 	expect(score, must(proto.Marshal(&frauddv1.ScoreRequest{Features: map[string]*structpb.Value{"risk": deep}})), codes.InvalidArgument, "depth")
+	expect(score, bytes.Repeat([]byte{3<<3 | 2, 0}, 4<<20), codes.ResourceExhausted, "so many values") // empty rows
 	expect(score, sized(2<<20), codes.InvalidArgument, "scorer")
 	expect(frauddv1.FraudService_Reload_FullMethodName, nil, codes.FailedPrecondition, "a mistake")
 	if all := server.Gate.Ticket(); all.Reserve(access.MaxBytes) != nil {
@@ -163,6 +166,37 @@ func TestMessagesPastALimit(t *testing.T) {
 	}
 	expect(score, sized(2<<20), codes.Unavailable, "large requests")
 	expect(score, sized(1000), codes.InvalidArgument, "scorer")
+}
+
+func TestAReplyHoldsMemoryUntilItIsSent(t *testing.T) {
+	server, as := guarded(t, access.Rules{})
+	ended := make(chan struct{}, 1)
+	server.Observe = func(string, int, time.Duration) { ended <- struct{}{} }
+	conn := connect(t, server)
+	allFree := func() bool {
+		all := server.Gate.Ticket()
+		defer all.Close()
+		return all.Reserve(access.MaxBytes) == nil
+	}
+	request := &frauddv1.ScoreRequest{Columns: []string{"risk"}, Rows: slices.Repeat([]*structpb.ListValue{must(structpb.NewList([]any{1}))}, 50_000)}
+	for _, finish := range []func(grpc.ClientStream) error{
+		func(s grpc.ClientStream) error { return s.RecvMsg(new(frauddv1.ScoreResponse)) },
+		func(grpc.ClientStream) error { return conn.Close() },
+	} {
+		stream := must(conn.NewStream(as[access.Decide], &grpc.StreamDesc{}, frauddv1.FraudService_Score_FullMethodName))
+		_ = stream.SendMsg(request) // the reply has the error
+		if <-ended; allFree() {
+			t.Error("a reply that is not read holds no memory")
+		}
+		if err := finish(stream); err != nil {
+			t.Fatal(err)
+		}
+		for deadline := time.Now().Add(10 * time.Second); !allFree(); runtime.GC() {
+			if time.Now().After(deadline) {
+				t.Fatal("its memory was not given back")
+			}
+		}
+	}
 }
 
 func TestConnectionsPastTheLimitAreRefused(t *testing.T) {

@@ -20,11 +20,7 @@ import (
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
-const (
-	maxDepth = 32
-	// swelling is about how much more memory a message of small values takes once it is decoded.
-	swelling = 8
-)
+const maxDepth = 32
 
 var errSlow = status.Error(codes.DeadlineExceeded, "the client took too long to send a request or to read a reply")
 
@@ -60,7 +56,7 @@ func (c *call) RecvMsg(message any) error {
 	} else if err != nil {
 		return err
 	}
-	return c.receive(message.(proto.Message), swelling)
+	return c.receive(message.(proto.Message))
 }
 
 func (c *call) SendMsg(message any) error {
@@ -81,8 +77,8 @@ func (c *call) await() error {
 	return cutOff(err)
 }
 
-// receive reads the message that has begun, and reserves weight times its size.
-func (c *call) receive(message proto.Message, weight int) error {
+// receive reads the message that has begun.
+func (c *call) receive(message proto.Message) error {
 	c.answering = true
 	c.server.answering.Add(1)
 	compressed, size := c.prefix[0] != 0, int(binary.BigEndian.Uint32(c.prefix[1:]))
@@ -94,7 +90,7 @@ func (c *call) receive(message proto.Message, weight int) error {
 	case size > access.SmallBody && !c.role.Works():
 		return statusOf(fmt.Errorf("%w: this method's message may have %d KiB", scoring.ErrTooLarge, access.SmallBody>>10))
 	case size > access.SmallBody:
-		if err := c.ticket.Reserve(weight * size); err != nil {
+		if err := c.ticket.Reserve(size); err != nil {
 			return c.overloaded(err)
 		}
 	}
@@ -102,15 +98,22 @@ func (c *call) receive(message proto.Message, weight int) error {
 	if err != nil {
 		return cutOff(err)
 	}
-	defer data.Free()
+	whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
+	defer whole.Free()
+	if data.Free(); size > access.SmallBody {
+		decoded := decodedSize(message.ProtoReflect().Descriptor(), whole.ReadOnlyData(), 0)
+		if size+decoded > access.MaxBytes {
+			return statusOf(fmt.Errorf("%w: the message has so many values that they would take over %d MiB; send fewer at a time", scoring.ErrTooLarge, access.MaxBytes>>20))
+		} else if err := c.ticket.Reserve(decoded); err != nil {
+			return c.overloaded(err)
+		}
+	}
 	if c.role.Works() {
 		if err := c.ticket.Begin(); err != nil {
 			c.server.Gate.Pace()
 			return c.overloaded(err)
 		}
 	}
-	whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
-	defer whole.Free()
 	if err := (proto.UnmarshalOptions{RecursionLimit: maxDepth}).Unmarshal(whole.ReadOnlyData(), message); err != nil {
 		return statusOf(fmt.Errorf("the message is not a valid %s: %w", proto.MessageName(message), err))
 	}

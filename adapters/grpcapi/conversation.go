@@ -77,7 +77,7 @@ func (v *conversation) RecvMsg(message any) error {
 	if _, err := v.authorize(); err != nil {
 		return err
 	}
-	return v.receive(message.(proto.Message), 1) // its rows are packed
+	return v.receive(message.(proto.Message))
 }
 
 func (v *conversation) SendMsg(message any) error {

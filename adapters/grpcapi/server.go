@@ -13,6 +13,8 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/encoding"
+	"google.golang.org/grpc/encoding/proto"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
@@ -71,6 +73,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 		patience: time.Minute, stopping: streams.Done(), endStreams: end,
 	}
 	s.grpc = grpc.NewServer(
+		grpc.ForceServerCodecV2(chargingCodec{encoding.GetCodecV2(proto.Name), s}),
 		grpc.MaxHeaderListSize(maxHeaders),
 		// With fixed windows, gRPC sends no pings to size them.
 		grpc.StaticStreamWindowSize(streamWindow),
