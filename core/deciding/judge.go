@@ -31,6 +31,8 @@ type Judge struct {
 	edition     *fraud.Edition
 	lacking     func(*fraud.Transaction) []string
 	shadowRules []shadowRule
+	// shadowFeatures are those of the shadow rules, which would else change what live names mean.
+	shadowFeatures *feature.Set
 
 	// The rest is not a rival's.
 	rivals, shadows []*Judge
@@ -56,19 +58,19 @@ type brief struct {
 // card holds the definitions of [feature.Card]. Its error joins every mistake that it finds.
 func NewJudge(service *scoring.Service, rules []policy.Rule, library feature.Library, card []feature.Definition) (_ *Judge, err error) {
 	j := &Judge{Service: service, brief: brief{rules, library, card}}
-	if library.Definitions, err = definitionsFor(service, j.brief); err != nil {
+	if library.Definitions, err = j.definitionsFor(j.liveParts()); err != nil {
 		return nil, err
 	}
 	j.Features = feature.NewSet(library)
 	j.frames.New = func() any { return j.Features.NewBatch() }
 	j.inOffice, j.dismiss = context.WithCancel(context.Background())
-	return j, j.compile()
+	return j, errors.Join(j.compile(), j.compileShadowRules())
 }
 
 // definitionsFor returns the library's, then those that the scorers learned from, and the card's.
-func definitionsFor(service *scoring.Service, b brief) ([]feature.Definition, error) {
+func (b brief) definitionsFor(parts []*scoring.Scorer) ([]feature.Definition, error) {
 	all := slices.Clone(b.library.Definitions)
-	for _, part := range partsFor(service, b.rules) {
+	for _, part := range parts {
 		for _, d := range definitionsOf(part, b.card) {
 			i := slices.IndexFunc(all, func(other feature.Definition) bool { return other.Name == d.Name })
 			if i < 0 {
@@ -85,7 +87,7 @@ func definitionsFor(service *scoring.Service, b brief) ([]feature.Definition, er
 func (j *Judge) compile() (err error) {
 	var errs []error
 	j.edition = &fraud.Edition{Models: make(map[string]string)}
-	for _, part := range partsFor(j.Service, j.rules) {
+	for _, part := range j.liveParts() {
 		for _, input := range part.Inputs() {
 			errs = append(errs, j.Features.Input(input))
 		}
@@ -98,7 +100,7 @@ func (j *Judge) compile() (err error) {
 		errs = append(errs, err)
 	}
 	j.Rules, err = j.Compile(j.rules, j.Features)
-	errs = append(errs, err, j.compileShadowRules())
+	errs = append(errs, err)
 
 	for _, f := range j.Features.Shown() {
 		if f.Kind == formula.Text {
@@ -113,6 +115,10 @@ func (j *Judge) compile() (err error) {
 	}
 	j.lacking = feature.Lacking(always)
 	return errors.Join(errs...)
+}
+
+func (j *Judge) liveParts() []*scoring.Scorer {
+	return partsFor(j.Service, slices.DeleteFunc(slices.Clone(j.rules), isShadow))
 }
 
 // partsFor returns the scorers that have a part in a decision.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/scoring"
 )
 
@@ -38,21 +39,40 @@ func (j *Judge) Try(rival Rival) error {
 	if scorer := other.Policy(); scorer.Thresholds == nil {
 		return fmt.Errorf("the classes %q of scorer %q are not about fraud", scorer.Classes, scorer.Name)
 	}
-	definitions, err := definitionsFor(rival.Scorers, j.brief)
+	definitions, err := j.definitionsFor(other.liveParts())
 	if err != nil {
 		return err
 	}
 	other.Features = j.Features.Sibling(definitions, j.library.More)
-	return other.compile()
+	if other != j.challenger {
+		return other.compile()
+	}
+	return errors.Join(other.compile(), other.compileShadowRules())
 }
 
+func isShadow(rule policy.Rule) bool { return rule.Shadow }
+
 func (j *Judge) compileShadowRules() error {
+	if !slices.ContainsFunc(j.rules, isShadow) {
+		return nil
+	}
+	parts := partsFor(j.Service, j.rules)
+	definitions, err := j.definitionsFor(parts)
+	if err != nil {
+		return err
+	}
+	j.shadowFeatures = j.Features.Sibling(definitions, j.library.More)
 	var errs []error
+	for _, part := range parts {
+		for _, input := range part.Inputs() {
+			errs = append(errs, j.shadowFeatures.Input(input))
+		}
+	}
 	for i, rule := range j.rules {
 		if rule.Shadow {
 			live := slices.Clone(j.rules)
 			live[i].Shadow = false
-			book, err := j.Compile(live, j.Features)
+			book, err := j.Compile(live, j.shadowFeatures)
 			j.shadowRules, errs = append(j.shadowRules, shadowRule{rule.Name, book}), append(errs, err)
 		}
 	}

@@ -77,7 +77,7 @@ func (l *lot) shadows(ctx context.Context) [][]fraud.Shadow {
 	}
 	for i := 0; l.scored != nil && i < len(l.decider.shadowRules); i++ {
 		rule := l.decider.shadowRules[i]
-		l.scored.RulePayments(ctx, l.decider.Features.Table(frame), frame, rule.book)
+		l.scored.RulePayments(ctx, l.decider.shadowFeatures.Table(frame), frame, rule.book)
 		note(rule.name, l.scored)
 	}
 	return all

@@ -83,6 +83,36 @@ func TestShadowsAreRecordedAndChangeNothing(t *testing.T) {
 	}
 }
 
+func TestAShadowRuleThatNamesAScorerChangesNothingLive(t *testing.T) {
+	for name, c := range map[string]struct {
+		origin scoring.Origin
+		want   fraud.Decision
+	}{
+		"whose input only a caller can give": {want: fraud.Legitimate},
+		"that has its own meaning for a live input": {
+			scoring.Origin{Log: &scoring.LogOrigin{Features: []feature.Definition{risk("risk"), {Name: "risk", Value: "1"}}}}, fraud.Review,
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			scorers, _ := scoringtest.Service()
+			schema := scoring.Schema{Inputs: []scoring.Input{{Name: "own_risk"}}, Classes: fraud.TwoClasses()}
+			model := &scoring.Model{Schema: schema, Thresholds: policy.Unfitted(), Origin: c.origin}
+			scorers.Scorers = append(scorers.Scorers, scoring.NewScorer("other", &scoringtest.Sum{Schema: schema}, model))
+			rules := []policy.Rule{{Name: "doubt", When: "scores.other > 0.5", Decision: fraud.Review, Shadow: true}}
+			judge, err := deciding.NewJudge(scorers, rules, feature.Library{Mask: testMask()}, []feature.Definition{{Name: "risk", Value: "0"}})
+			noError(t, err)
+			d := newDesk(t)
+			noError(t, d.Reload(t.Context(), judge))
+			if live := d.decide(pay("p", "a", 0)).Outcome; live.Decision != fraud.Legitimate || len(live.Missing) > 0 {
+				t.Errorf("the live outcome is %+v", live)
+			}
+			if shadows := d.shadowsOf("p"); len(shadows) != 1 || shadows[0].Decision != c.want {
+				t.Errorf("the shadows are %v", shadows)
+			}
+		})
+	}
+}
+
 // stuck answers no call.
 type stuck struct{ ports.Scorer }
 
