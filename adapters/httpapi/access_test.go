@@ -292,6 +292,22 @@ func TestSlowClientsTimeOut(t *testing.T) {
 	}
 }
 
+func TestAConnectionThatWasOpenedAheadGetsNoReplyUnasked(t *testing.T) {
+	const timeout = 300 * time.Millisecond
+	g := guarded(t, access.Rules{}, func(s *Server) { s.http.ReadTimeout = timeout })
+	unused, late := g.dial(t), g.dial(t)
+	time.Sleep(timeout / 2)
+	began := time.Now()
+	fmt.Fprint(late, "GET")
+	// On a loaded machine it may have been closed before that.
+	if got, err := replyOn(late); err == nil && time.Since(began) < timeout {
+		t.Errorf("a first request had only %v, and got %s", time.Since(began), got)
+	}
+	if got := must(io.ReadAll(unused)); len(got) > 0 {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestRequestsAreToldOfWithoutTheirSecrets(t *testing.T) {
 	const card = "4111111111111111"
 	g := guarded(t, access.Rules{})

@@ -77,7 +77,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 func (s *Server) Serve(listener net.Listener) error {
 	// Those past the gate's limit get one answer each, so that probes still come through.
 	s.http.Concurrency = 2*s.Gate.Rules().MaxConnections + 64
-	return s.http.Serve(politeListener{listener})
+	return s.http.Serve(politeListener{listener, s.http.ReadTimeout})
 }
 
 // Shutdown stops listening, and waits for requests in flight until ctx is done.
