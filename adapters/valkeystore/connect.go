@@ -20,6 +20,8 @@ import (
 // ErrNotDurable says that a server may lose what it has acknowledged.
 var ErrNotDurable = errors.New("run it with `appendonly yes` and `appendfsync always`")
 
+var errEvicts = errors.New("it may evict keys; run it with `maxmemory-policy noeviction`")
+
 // errURL does not quote the URL or a parser, since a password may be anywhere in a faulty one.
 var errURL = errors.New("the Valkey URL is not of the form valkey[s]://[USER:PASSWORD@]HOST[:PORT][/DB][?addr=HOST:PORT&addr=...]; " +
 	"write any of @ / ? # % in a password as %40 %2F %3F %23 %25")
@@ -107,11 +109,15 @@ func (s *Store) inspectNode(ctx context.Context, node valkey.Client) error {
 	case s.Purpose == ToRead:
 		return nil
 	case !has("maxmemory_policy:noeviction"):
-		return errors.New("it may evict keys; run it with `maxmemory-policy noeviction`")
+		return errEvicts
 	case s.AcceptLoss:
 		return nil
 	}
-	settings, err := node.Do(ctx, node.B().ConfigGet().Parameter("appendonly", "appendfsync").Build()).AsStrMap()
+	result = node.Do(ctx, node.B().ConfigGet().Parameter("appendonly", "appendfsync").Build())
+	if err := result.NonValkeyError(); err != nil {
+		return err
+	}
+	settings, err := result.AsStrMap()
 	if err != nil {
 		return fmt.Errorf("it does not show its settings (%w); allow CONFIG GET and %w", err, ErrNotDurable)
 	}

@@ -1,6 +1,7 @@
 package valkeystore
 
 import (
+	"bytes"
 	"crypto/x509"
 	"encoding/pem"
 	"errors"
@@ -8,7 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
 
 	"github.com/fraudd/fraudd/adapters/valkeystore/valkeytest"
 )
@@ -51,6 +56,26 @@ func TestWeakSettingsAreRefusedWithTheRemedy(t *testing.T) {
 			must(t, s.Close())
 		}
 	}
+}
+
+func TestSettingsThatWeakenLaterAreLogged(t *testing.T) {
+	t.Parallel()
+	var mu sync.Mutex
+	var log bytes.Buffer
+	server := valkeytest.Start(t)
+	s := open(t, server.URL(), Options{Logger: hclog.New(&hclog.LoggerOptions{Output: &log, Mutex: &mu}), auditPeriod: 20 * time.Millisecond})
+	for _, tc := range []struct{ setting, value, remedy string }{
+		{"appendfsync", "everysec", "`appendfsync always`"},
+		{"maxmemory-policy", "allkeys-lru", "`maxmemory-policy noeviction`"},
+	} {
+		server.Do("CONFIG", "SET", tc.setting, tc.value)
+		valkeytest.Await(t, "the log to name "+tc.remedy, func() bool {
+			mu.Lock()
+			defer mu.Unlock()
+			return strings.Contains(log.String(), tc.remedy)
+		})
+	}
+	claim(t, s, 0, 1)
 }
 
 func TestAReplicaIsRefused(t *testing.T) {

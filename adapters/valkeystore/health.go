@@ -3,6 +3,7 @@ package valkeystore
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strconv"
 	"sync"
 	"time"
@@ -10,6 +11,7 @@ import (
 
 const (
 	checkPeriod = 250 * time.Millisecond
+	auditPeriod = 30 * time.Second
 	// Events are kept for between one and two of eventAge, unless all shards' come to more than eventBytes.
 	eventAge   = 5 * time.Minute
 	eventBytes = 256 << 20
@@ -35,6 +37,7 @@ func (s *Store) startWatching() {
 	ctx, stop := context.WithCancel(context.Background())
 	var watching sync.WaitGroup
 	watching.Go(func() { s.watch(ctx) })
+	watching.Go(func() { s.audit(ctx) })
 	s.stopWatching = func() {
 		stop()
 		watching.Wait()
@@ -57,6 +60,21 @@ func (s *Store) watch(ctx context.Context) {
 			s.Logger.Error("the store is unavailable", "error", s.named(h.err()))
 		case h.err() == nil && was.err() != nil:
 			s.Logger.Info("the store is available again")
+		}
+	}
+}
+
+// audit tells of a server that has been restarted or reconfigured with weaker settings. It refuses
+// nothing, since an operator may have chosen that over an outage.
+func (s *Store) audit(ctx context.Context) {
+	for tick := time.Tick(s.auditPeriod); ; {
+		select {
+		case <-tick:
+		case <-ctx.Done():
+			return
+		}
+		if err := s.inspect(ctx); errors.Is(err, ErrNotDurable) || errors.Is(err, errEvicts) {
+			s.Logger.Error("the store may now lose decisions", "error", s.named(err))
 		}
 	}
 }

@@ -48,9 +48,10 @@ type Options struct {
 	Logger     hclog.Logger
 
 	// Tests shorten these.
-	eventBytes int
-	eventAge   time.Duration
-	lease      time.Duration
+	eventBytes  int
+	eventAge    time.Duration
+	lease       time.Duration
+	auditPeriod time.Duration
 }
 
 // Store is an open store. It recovers by itself from the loss of a server.
@@ -89,6 +90,7 @@ func Open(ctx context.Context, url string, opts Options) (*Store, error) {
 	s := &Store{Options: opts, name: name, holder: rand.Text()}
 	s.Prefix, s.Logger = cmp.Or(s.Prefix, "fraudd"), cmp.Or(s.Logger, hclog.NewNullLogger())
 	s.eventBytes, s.eventAge, s.lease = cmp.Or(s.eventBytes, eventBytes), cmp.Or(s.eventAge, eventAge), cmp.Or(s.lease, lease)
+	s.auditPeriod = cmp.Or(s.auditPeriod, auditPeriod)
 	if err := s.open(ctx, options); err != nil {
 		return nil, fmt.Errorf("cannot open the store in %s: %w", s, err)
 	}
