@@ -99,6 +99,16 @@ func TestKeysGuardADaemonBeyondLoopbackAndChangeOnReload(t *testing.T) {
 	}
 }
 
+func TestAReloadKeepsTheLastKeyOnLoopbackToo(t *testing.T) {
+	t.Parallel()
+	dir, key := t.TempDir(), issueKey(t, "ops", "admin")
+	putFile(t, dir, "fraudd.hcl", countingConfig+key.block)
+	d := serve(t, dir, "-c", "fraudd.hcl")
+	putFile(t, dir, "fraudd.hcl", countingConfig)
+	mustMatch(t, askWith(d.client, key, "POST", "http://"+d.HTTP+"/v1/admin/reload"), "^422 .*the config has no key")
+	mustMatch(t, askWith(d.client, issuedKey{}, "GET", "http://"+d.HTTP+"/v1/decisions"), "^401")
+}
+
 // selfSigned saves NAME.pem and NAME.key, and returns them with a pool that trusts them.
 func selfSigned(t *testing.T, dir, name string) (tls.Certificate, *x509.CertPool) {
 	t.Helper()

@@ -137,6 +137,10 @@ func (f *front) prepare(next *config.Config) (commit func(), err error) {
 		return nil, errors.New("server: TLS can be turned on or off only with a restart")
 	}
 	t, problems := readTerms(next, map[string]*net.TCPAddr{"http": f.http.Addr().(*net.TCPAddr), "grpc": f.grpc.Addr().(*net.TCPAddr)})
+	// A proxy may lead to a loopback address.
+	if problems.Err() == nil && len(t.rules.Keys) == 0 && len(f.gate.Rules().Keys) > 0 {
+		return nil, errors.New("the config has no key, and the last one can be removed only with a restart")
+	}
 	return func() {
 		f.terms.Store(t)
 		f.gate.Enforce(t.rules)

@@ -43,6 +43,9 @@ func (d *serving) replaceConfig() error {
 	if err != nil {
 		return err
 	}
+	if next.runsStarter() && !d.runsStarter() { // as when the file was overwritten by mistake
+		return errors.New("the config has no scorer of its own, and the starter model can replace yours only with a restart")
+	}
 	judge, err := next.startJudge()
 	if err != nil {
 		return err
@@ -59,3 +62,5 @@ func (d *serving) replaceConfig() error {
 	}
 	return nil
 }
+
+func (a *app) runsStarter() bool { return a.Scorer(a.Policy.Scorer).Default }

@@ -93,6 +93,7 @@ func TestABadConfigLeavesTheOldOneServing(t *testing.T) {
 		countingConfig + `list "gone" { file = "gone.txt" }`:                              "gone.txt",
 		countingConfig + `shadow "next" { from = "gone.hcl" }`:                            `shadow \"next\"`,
 		countingConfig + `store { retention = "400d" }`:                                   "only with a restart",
+		"": "the starter model can replace yours only with a restart",
 	} {
 		write(t, dir, "fraudd.hcl", config)
 		if status, reply := d.reload(t); status != http.StatusUnprocessableEntity || !strings.Contains(reply, want) {
