@@ -98,7 +98,7 @@ func (s *Service) maintain(ctx context.Context) {
 // checkpoint saves the engine's long memory, once all that it had seen is known to be stored.
 func (s *Service) checkpoint(ctx context.Context) error {
 	if s.StoreReady() != nil {
-		return nil
+		return nil //nolint:nilerr // an outage is the store's to report
 	}
 	var c *feature.Checkpoint
 	s.mu.Lock()
