@@ -238,6 +238,17 @@ func TestAStreamThatIsNotReadTimesOut(t *testing.T) {
 	}
 }
 
+func TestACallWithNoRequestTimesOut(t *testing.T) {
+	server, as := guarded(t, access.Rules{})
+	ended := make(chan int, 1)
+	server.Observe = func(_ string, code int, _ time.Duration) { ended <- code }
+	server.SetPatience(100 * time.Millisecond)
+	stream := must(connect(t, server).NewStream(as[access.Decide], &grpc.StreamDesc{ClientStreams: true}, frauddv1.FraudService_Score_FullMethodName))
+	if err, code := stream.RecvMsg(new(emptypb.Empty)), codes.Code(<-ended); status.Code(err) != codes.DeadlineExceeded || code != codes.DeadlineExceeded {
+		t.Errorf("the client got %v, and the server %v", err, code)
+	}
+}
+
 func TestIdleClientsDoNotHoldUpTheShutdown(t *testing.T) {
 	server, as := guarded(t, access.Rules{})
 	conn := connect(t, server)

@@ -44,6 +44,7 @@ type call struct {
 type wire interface {
 	ReadMessageHeader(prefix []byte) error
 	Read(n int) (mem.BufferSlice, error)
+	WriteStatus(*status.Status) error
 }
 
 func (c *call) wire() wire { return grpc.ServerTransportStreamFromContext(c.ctx).(wire) }
@@ -51,7 +52,7 @@ func (c *call) wire() wire { return grpc.ServerTransportStreamFromContext(c.ctx)
 func (c *call) Context() context.Context { return c.ctx }
 
 func (c *call) RecvMsg(message any) error {
-	if err := c.await(); errors.Is(err, io.EOF) {
+	if err := c.patiently(c.await); errors.Is(err, io.EOF) {
 		return status.Error(codes.InvalidArgument, "the call has no request")
 	} else if err != nil {
 		return err
@@ -94,8 +95,8 @@ func (c *call) receive(message proto.Message) error {
 			return c.overloaded(err)
 		}
 	}
-	data, err := c.read(size)
-	if err != nil {
+	var data mem.BufferSlice
+	if err := c.patiently(func() (err error) { data, err = c.wire().Read(size); return err }); err != nil {
 		return cutOff(err)
 	}
 	whole := data.MaterializeToBuffer(mem.DefaultBufferPool())
@@ -120,24 +121,13 @@ func (c *call) receive(message proto.Message) error {
 	return nil
 }
 
-// read gives up on a large message that comes slowly, since memory is set aside for it.
-func (c *call) read(size int) (mem.BufferSlice, error) {
-	if size <= access.SmallBody {
-		return c.wire().Read(size)
+// patiently ends the call if the client keeps it waiting too long.
+func (c *call) patiently(wait func() error) error {
+	timer := time.AfterFunc(c.server.patience, func() { _ = c.wire().WriteStatus(status.Convert(errSlow)) })
+	if err := wait(); timer.Stop() {
+		return err
 	}
-	var data mem.BufferSlice
-	done := make(chan error, 1)
-	go func() { // which the call's end releases
-		var err error
-		data, err = c.wire().Read(size)
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return data, err
-	case <-time.After(c.server.patience):
-		return nil, errSlow
-	}
+	return errSlow
 }
 
 func cutOff(err error) error {
