@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -105,8 +106,8 @@ func (s *soaker) insist(t *testing.T, path, body string) []byte {
 }
 
 // pay sends payments whose times run on so fast that the windows are soon full.
-func (s *soaker) pay(t *testing.T, until time.Time) {
-	for time.Now().Before(until) && s.pace.Wait(t.Context()) == nil {
+func (s *soaker) pay(ctx context.Context, t *testing.T) {
+	for s.pace.Wait(ctx) == nil {
 		n := s.sent.Add(1)
 		at := time.Date(2000, 1, 1, 0, 5*int(n), 0, 0, time.UTC).Format(time.RFC3339)
 		reply := s.insist(t, "/v1/decisions", fmt.Sprintf(`{"id":%d,"time":%q,"account":%d,"merchant":%d,"amount":%.2f,"card_present":%t}`,
@@ -131,9 +132,11 @@ func TestSoak(t *testing.T) {
 	s := &soaker{daemon: serve(t, dir, "-c", "fraudd.hcl", "--valkey", store.URL()), pace: rate.NewLimiter(1500, 16)}
 	s.client.Timeout = time.Minute
 	plugins, start := len(s.children(t)), time.Now()
+	traffic, endTraffic := context.WithCancel(t.Context())
+	defer endTraffic()
 	var crowd sync.WaitGroup
 	for range 16 {
-		crowd.Go(func() { s.pay(t, start.Add(*soakTime)) })
+		crowd.Go(func() { s.pay(traffic, t) })
 	}
 
 	var samples []gauges
@@ -145,6 +148,7 @@ func TestSoak(t *testing.T) {
 		case step == 40:
 			store.Kill()
 		case step == 46:
+			eventually(t, "a payment meets the outage", func() bool { return s.unstored.Load() > 0 })
 			store.Restart()
 		case step == 70:
 			store.Freeze()
@@ -163,6 +167,7 @@ func TestSoak(t *testing.T) {
 			}
 		}
 	}
+	endTraffic()
 	crowd.Wait()
 	eventually(t, "each plugin runs once", func() bool { return len(s.children(t)) == plugins })
 
@@ -173,8 +178,8 @@ func TestSoak(t *testing.T) {
 			t.Fatalf("%v was acknowledged, and %q is stored", want, row)
 		}
 	}
-	if len(export)-1 != int(s.sent.Load()) || s.unstored.Load() == 0 || reloads < 3 || kills < 3 {
-		t.Errorf("%d of %d payments are stored", len(export)-1, s.sent.Load())
+	if len(export)-1 != int(s.sent.Load()) || reloads < 3 || kills < 3 {
+		t.Errorf("%d of %d payments are stored, after %d reloads and %d kills", len(export)-1, s.sent.Load(), reloads, kills)
 	}
 	t.Logf("%d payments and %d scores, %d reloads, %d plugin kills; %d answers of 503; the slowest answer took %d ms",
 		s.sent.Load(), s.scored.Load(), reloads, kills, s.unstored.Load(), s.slowest.Load())

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"syscall"
 	"strconv"
 	"time"
 
@@ -162,5 +163,5 @@ func serveLax() {
 		HandshakeConfig: wire.Handshake(), Plugins: wire.Plugins(lax{}), GRPCServer: wire.NewGRPCServer, Logger: sdk.Logger(),
 	})
 	_, _ = io.Copy(io.Discard, os.Stdin)
-	os.Exit(0)
+	syscall.Exit(0) // os.Exit waits a second under the race detector
 }
