@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -15,21 +16,27 @@ import (
 
 func newSimulate() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "simulate",
-		Short:   "Write a made-up log of payments, with labels",
-		Long:    "Simulate writes a CSV log of honest and fraudulent payments to standard output.\nThe same flags give the same log.",
-		Example: "  fraudd simulate --seed 7 --accounts 500 > payments.csv",
-		Args:    cobra.NoArgs,
+		Use:   "simulate",
+		Short: "Make up payments, as a log or for a running daemon",
+		Long: "Simulate writes a CSV log of honest and fraudulent payments to standard output. The same flags give the same log.\n" +
+			"With --to it feeds a daemon instead: first past days, with their labels, and then live payments. Their ids start with " + simulate.Mark + ".",
+		Example: "  fraudd simulate --seed 7 --accounts 500 > payments.csv\n" +
+			"  fraudd simulate --to http://127.0.0.1:8410 --rate 5 --for 10m",
+		Args: cobra.NoArgs,
 	}
 	opts := simulate.Defaults()
 	flags := cmd.Flags()
 	flags.Uint64Var(&opts.Seed, "seed", opts.Seed, "the `N` that decides all chance")
 	flags.IntVar(&opts.Accounts, "accounts", opts.Accounts, "simulate `N` accounts")
-	flags.IntVar(&opts.Days, "days", opts.Days, "simulate `N` days")
+	flags.IntVar(&opts.Days, "days", opts.Days, fmt.Sprintf("simulate `N` days, or with --to %d unless given", pastDays))
 	flags.TimeVar(&opts.Start, "start", opts.Start, []string{time.DateOnly}, "the first `DATE`")
+	var feeding feedFlags
+	feeding.add(flags)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if err := opts.Validate(); err != nil {
+		if err := cmp.Or(opts.Validate(), feeding.check(flags)); err != nil {
 			return err
+		} else if flags.Changed("to") {
+			return feeding.feed(cmd, opts)
 		}
 		var day atomic.Int64
 		if !report.IsTerminal(cmd.OutOrStdout()) {

@@ -58,9 +58,19 @@ func Log(o Options) iter.Seq[fraud.Entry] {
 	return func(yield func(fraud.Entry) bool) {
 		start := o.Start.UTC()
 		end := start.AddDate(0, 0, o.Days)
-		for w := newWorld(o.Seed, o.Accounts, start.Truncate(day)); w.today.Before(end); {
+		for entry := range endless(o.Seed, o.Accounts, start.Truncate(day)) {
+			if !entry.Time.Before(end) || !entry.Time.Before(start) && !yield(entry) {
+				return
+			}
+		}
+	}
+}
+
+func endless(seed uint64, accounts int, firstDay time.Time) iter.Seq[fraud.Entry] {
+	return func(yield func(fraud.Entry) bool) {
+		for w := newWorld(seed, accounts, firstDay); ; {
 			for _, entry := range w.liveOneDay() {
-				if !entry.Time.Before(start) && entry.Time.Before(end) && !yield(*entry) {
+				if !yield(*entry) {
 					return
 				}
 			}
