@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -107,22 +106,10 @@ func testWeek(log fraud.Log, from time.Time) (rows []int, alerts []metric.Alert,
 }
 
 // scoreHandbook trains the default chain, and returns its score of every payment.
-func (l *lab) scoreHandbook(ctx context.Context, path string, flags ...string) (scores []float32, err error) {
+func (l *lab) scoreHandbook(ctx context.Context, path string, flags ...string) ([]float32, error) {
 	train := []string{"train", path, "--map", handbookColumns.String(), "--label", handbookLabel, "--split", "85/15/0", "--out", l.path("model"), "--force"}
 	if _, err := output(command(ctx, l.fraudd, append(train, flags...)...)); err != nil {
 		return nil, err
 	}
-	written, err := output(command(ctx, l.fraudd, "score", path, "-c", l.path("model/fraudd.hcl")))
-	if err != nil {
-		return nil, err
-	}
-	_, written, _ = bytes.Cut(written, []byte("\n"))
-	for line := range bytes.Lines(written) {
-		score, err := strconv.ParseFloat(string(bytes.SplitN(line, []byte(","), 3)[1]), 32)
-		if err != nil {
-			return nil, err
-		}
-		scores = append(scores, float32(score))
-	}
-	return scores, nil
+	return l.scores(ctx, path)
 }

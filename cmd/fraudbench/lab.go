@@ -11,6 +11,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -104,6 +107,24 @@ func (l *lab) simulate(ctx context.Context, path string) error {
 	return os.WriteFile(path, log, 0o600)
 }
 
+// scores returns the last model's score of each row of a file.
+func (l *lab) scores(ctx context.Context, path string) (scores []float32, err error) {
+	printed, err := output(command(ctx, l.fraudd, "score", path, "-c", l.path("model/fraudd.hcl")))
+	if err != nil {
+		return nil, err
+	}
+	header, written, _ := strings.Cut(string(printed), "\n")
+	column := slices.Index(strings.Split(header, ","), "score")
+	for line := range strings.Lines(written) {
+		score, err := strconv.ParseFloat(strings.Split(line, ",")[column], 32)
+		if err != nil {
+			return nil, err
+		}
+		scores = append(scores, float32(score))
+	}
+	return scores, nil
+}
+
 // figures runs a peer that prints its measurements as a JSON object.
 func figures(cmd *exec.Cmd) (map[string]float64, error) {
 	out, err := output(cmd)
@@ -130,14 +151,15 @@ func plan(ctx context.Context, path string, opts dataset.Options, seed uint64) (
 		return nil, err
 	}
 	defer file.Close()
-	data, err := read(ctx, file)
+	data, err := read(ctx, file, config.CardFeatures.For(nil))
 	if err != nil {
 		return nil, err
 	}
 	return training.Prepare(data, training.Options{Shares: training.Shares{0.7, 0.15, 0.15}, Seed: seed, LegitWeight: 1})
 }
 
-func read(ctx context.Context, file *dataset.File) (training.Data, error) {
+// read returns a table as it is, and of a log the given features.
+func read(ctx context.Context, file *dataset.File, features []feature.Definition) (training.Data, error) {
 	mapping, err := file.Mapping()
 	if err != nil {
 		return training.Data{}, err
@@ -150,6 +172,5 @@ func read(ctx context.Context, file *dataset.File) (training.Data, error) {
 	if err != nil {
 		return training.Data{}, err
 	}
-	card := config.CardFeatures.For(nil)
-	return training.Featurise(ctx, log, feature.ProfileOf(log), feature.Library{Definitions: card, LabelDelay: labelDelay}, card)
+	return training.Featurise(ctx, log, feature.ProfileOf(log), feature.Library{Definitions: features, LabelDelay: labelDelay}, config.CardFeatures.For(nil))
 }

@@ -27,7 +27,14 @@ func main() {
 
 func newRoot() *cobra.Command {
 	var l lab
-	root := &cobra.Command{Use: "fraudbench", Short: "Measure fraudd beside its Python peers", SilenceErrors: true, SilenceUsage: true}
+	root := &cobra.Command{
+		Use:               "fraudbench",
+		Short:             "Measure fraudd beside its Python peers",
+		Example:           "  go run ./cmd/fraudbench speed",
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&l.python, "python", os.Getenv("FRAUDD_PYTHON"), "a Python `PROGRAM` with the packages of peers/environment.yml (default $FRAUDD_PYTHON)")
 	flags.StringVar(&l.data, "data", os.Getenv("FRAUDD_DATA"), "the `DIR` of the public data sets (default $FRAUDD_DATA)")
@@ -57,7 +64,7 @@ func newRoot() *cobra.Command {
 	seeds.addFlags(detect.Flags())
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
-	root.AddCommand(speed, detect, newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
+	root.AddCommand(speed, detect, newDrift(&l), newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
 	root.AddCommand(newHandbook(&l), newWindows(&l), newDecisions(&l), newOverload(&l))
 	return root
 }

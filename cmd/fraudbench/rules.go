@@ -20,6 +20,7 @@ import (
 
 func newRules(l *lab) *cobra.Command {
 	var seeds seedRange
+	var settings []string
 	cmd := &cobra.Command{
 		Use:     "rules",
 		Short:   "Measure the rule learner, its printed rules and its baselines",
@@ -30,18 +31,23 @@ func newRules(l *lab) *cobra.Command {
 				return err
 			}
 			fmt.Printf("ULB subset. Mean ± standard deviation on the test rows of splits %d to %d.\n", seeds.first, seeds.first+seeds.count-1)
-			if err := l.hybrid(ctx, seeds); err != nil {
+			learner := []string{"--plugin", rulelearner.Name}
+			for _, setting := range settings {
+				learner = append(learner, "--set", setting)
+			}
+			if err := l.hybrid(ctx, seeds, learner); err != nil {
 				return err
 			}
-			return l.weighted(ctx, seeds)
+			return l.weighted(ctx, seeds, learner)
 		}),
 	}
 	seeds.addFlags(cmd.Flags())
+	cmd.Flags().StringArrayVar(&settings, "set", nil, "change a setting of the rule learner: `KEY=VALUE`")
 	return cmd
 }
 
-// hybrid prints the rule learner's PR-AUC beside XGBoost's.
-func (l *lab) hybrid(ctx context.Context, seeds seedRange) error {
+// hybrid prints the rule learner's PR-AUC beside XGBoost's. learner is its flags for fraudd train.
+func (l *lab) hybrid(ctx context.Context, seeds seedRange, learner []string) error {
 	fmt.Println("\n| Data | Hybrid | XGBoost, tuned |\n|---|---|---|")
 	for _, t := range []task{ulb, ulbWithoutTime} {
 		err := printSpreads(t.title, seeds, func(seed uint64) ([]float64, error) {
@@ -49,7 +55,7 @@ func (l *lab) hybrid(ctx context.Context, seeds seedRange) error {
 			if err != nil {
 				return nil, err
 			}
-			summary, err := l.trainAsPlanned(ctx, t, p, seed, []string{"--plugin", rulelearner.Name})
+			summary, err := l.trainAsPlanned(ctx, t, p, seed, learner)
 			if err != nil {
 				return nil, err
 			}
@@ -65,13 +71,17 @@ func (l *lab) hybrid(ctx context.Context, seeds seedRange) error {
 
 // weighted prints the figures that were published: those of three models, and then
 // those of the rules alone.
-func (l *lab) weighted(ctx context.Context, seeds seedRange) error {
+func (l *lab) weighted(ctx context.Context, seeds seedRange, learner []string) error {
 	fmt.Printf("\nFrom here on, each legitimate row is weighted %s.\n", ulbLegitWeight)
 	fmt.Println("\n| Plugin | F1 | PR-AUC | ROC-AUC |\n|---|---|---|---|")
 	books := map[uint64]book{}
 	for _, plugin := range []string{isoforest.Name, rulelearner.MLPName, rulelearner.Name} {
+		flags := []string{"--plugin", plugin}
+		if plugin == rulelearner.Name {
+			flags = learner
+		}
 		err := printSpreads("`"+plugin+"`", seeds, func(seed uint64) ([]float64, error) {
-			summary, err := l.train(ctx, ulb, seed, []string{"--legit-weight", ulbLegitWeight, "--plugin", plugin})
+			summary, err := l.train(ctx, ulb, seed, append([]string{"--legit-weight", ulbLegitWeight}, flags...))
 			if err != nil {
 				return nil, err
 			}

@@ -12,10 +12,11 @@ import (
 
 func newKey() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "key",
-		Short: "Make API keys",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		Use:     "key",
+		Short:   "Make API keys",
+		Example: "  fraudd key new analyst --roles read,label >> fraudd.hcl",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newKeyNew())
 	return cmd

@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -28,14 +26,9 @@ import (
 
 func TestTheManualGoesRoundTheLoop(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("curl"); err != nil {
-		t.Skip("the page needs curl")
-	}
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	address, dir := listener.Addr().String(), t.TempDir()
-	listener.Close()
-	setUp := "```sh\nexport no_proxy=127.0.0.1 FRAUDD_SERVER_GRPC=127.0.0.1:0 FRAUDD_SERVER_HTTP=" + address + "\ntrap '[ $? = 0 ] || kill $daemon' EXIT\n```\n"
-	out := follow(t, dir, setUp+strings.ReplaceAll(string(must(os.ReadFile("../../docs/loop.md"))), "127.0.0.1:8410", address))
+	dir := t.TempDir()
+	out := followServing(t, dir, page("docs/loop.md"))
+	mustMatch(t, out, `{"decisions":\[{"id":"order-1",.*"rule":"large"`)
 
 	var stored []decision
 	for line := range strings.Lines(out) {
@@ -56,10 +49,14 @@ func TestTheManualGoesRoundTheLoop(t *testing.T) {
 	if last := export[len(export)-1]; len(export) != len(history)+1 || last[0] != "order-1" || last[slices.Index(export[0], "label")] != "fraudulent" {
 		t.Fatalf("%d rows became %d, the last of them %q", len(history), len(export), last)
 	}
-	for i, row := range history {
-		if !slices.Equal(row, export[i][:len(row)]) {
-			t.Fatalf("%q came back as %q", row, export[i])
+	for i, row := range history[1:] {
+		if got := export[i+1]; !slices.Equal(row[:7], got[:7]) || row[8] != got[slices.Index(export[0], "label")] {
+			t.Fatalf("%q came back as %q", row, got)
 		}
+	}
+	restored := records(fraudd(t, dir, "export", "--state-dir", "restored"))
+	if shadow := slices.Index(restored[0], "shadows.v2.decision"); len(restored) != len(export)+2 || shadow < 0 || restored[len(export)][shadow] == "" {
+		t.Errorf("the backup has %q, and ends with %q", restored[0], restored[len(restored)-2:])
 	}
 }
 

@@ -56,8 +56,10 @@ func run(args []string) (status int) {
 
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "fraudd",
-		Short:         "Score payments for fraud, and train the models that do it",
+		Use:   "fraudd",
+		Short: "Score payments for fraud, and train the models that do it",
+		Example: "  fraudd serve\n  fraudd simulate --to http://127.0.0.1:8410\n" +
+			"  fraudd train payments.csv --out model\n  fraudd serve -c model/fraudd.hcl",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -65,7 +67,19 @@ func newRoot() *cobra.Command {
 	root.SetFlagErrorFunc(withHelp)
 	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newImport(), newExport(), newBackup(), newRestore(),
 		newFeatures(), newRules(), newAugment(), newSimulate(), newCheck(), newKey(), newPlugin(), newVersion())
+	addHelp(root)
+	addCompletion(root)
 	return root
+}
+
+func addHelp(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	subcommand(root, "help").Example = "  fraudd help plugin new"
+}
+
+func subcommand(parent *cobra.Command, name string) *cobra.Command {
+	cmd, _, _ := parent.Find([]string{name})
+	return cmd
 }
 
 func withHelp(cmd *cobra.Command, err error) error {

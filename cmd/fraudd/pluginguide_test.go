@@ -9,32 +9,7 @@ import (
 	"testing"
 )
 
-// fenced returns the page's code blocks in one language.
-func fenced(page, language string) []string {
-	var blocks []string
-	for _, match := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(page, -1) {
-		blocks = append(blocks, match[1])
-	}
-	return blocks
-}
-
-// follow runs a page's shell commands in dir. It leaves out pip, which needs the
-// network, and keeps the go command to the modules that it already has.
-func follow(t *testing.T, dir, page string) string {
-	t.Helper()
-	script := regexp.MustCompile(`(?m)^.*pip install.*\n`).ReplaceAllString(strings.Join(fenced(page, "sh"), ""), "")
-	return string(runIn(t, dir, "env", "GOPROXY=off", "GOFLAGS=-mod=readonly", "GOWORK=off", "sh", "-exc", script))
-}
-
-func guideSection(t *testing.T, heading string) string {
-	t.Helper()
-	_, rest, found := strings.Cut(string(must(os.ReadFile("../../docs/plugins.md"))), "\n## "+heading+"\n")
-	if !found {
-		t.Fatalf("the guide has no section %q", heading)
-	}
-	section, _, _ := strings.Cut(rest, "\n## ")
-	return section
-}
+const pluginGuide = "docs/plugins.md"
 
 func inEachLanguage(t *testing.T, test func(t *testing.T, language string)) {
 	t.Run("Go", func(t *testing.T) { test(t, "Go") })
@@ -47,7 +22,7 @@ func inEachLanguage(t *testing.T, test func(t *testing.T, language string)) {
 func TestTheGuideLeadsFromAnEmptyFolderToAChain(t *testing.T) {
 	inEachLanguage(t, func(t *testing.T, language string) {
 		dir := t.TempDir()
-		out := follow(t, dir, guideSection(t, "In "+language)+guideSection(t, "Into a chain"))
+		out := follow(t, dir, section(t, pluginGuide, "In "+language)+section(t, pluginGuide, "Into a chain"))
 		if !strings.Contains(out, "passed, 0 warned, 0 failed") {
 			t.Errorf("verify had something to say:\n%s", out)
 		}
@@ -74,7 +49,7 @@ func TestTheGuideShowsTheTemplatesAsTheyAre(t *testing.T) {
 	for language, file := range map[string]string{"Go": "main.go", "Python": "scorer.py"} {
 		dir, flag := t.TempDir(), strings.ToLower(language)
 		fraudd(t, dir, "plugin", "new", "house", "--language", flag)
-		shown := fenced(guideSection(t, "In "+language), flag)[0]
+		shown := fenced(section(t, pluginGuide, "In "+language), flag)[0]
 		if code := string(must(os.ReadFile(filepath.Join(dir, "house", file)))); !strings.HasSuffix(code, shown) {
 			t.Errorf("the guide shows:\n%s\nbut %s is:\n%s", shown, file, code)
 		}
