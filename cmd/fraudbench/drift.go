@@ -19,13 +19,12 @@ import (
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/stat"
 
+	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/dataset"
 	"github.com/fraudd/fraudd/adapters/modelfile"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/scoring"
-	"github.com/fraudd/fraudd/plugins/ensemble"
-	"github.com/fraudd/fraudd/plugins/kestrel"
 )
 
 // driftWindow is the most rows that a daemon's window has in thin traffic.
@@ -170,12 +169,11 @@ func (l *lab) printDrift(ctx context.Context, title string, learned int, cases .
 	if _, err := output(command(ctx, l.fraudd, train...)); err != nil {
 		return err
 	}
-	// The ensemble has the baseline, and each stage the features.
-	chain, err := l.readModel(ensemble.Name)
+	file, err := os.ReadFile(l.path("model/ensemble.safetensors"))
 	if err != nil {
 		return err
 	}
-	stage, err := l.readModel(kestrel.Name)
+	chain, err := modelfile.Unmarshal("ensemble", file)
 	if err != nil {
 		return err
 	}
@@ -183,7 +181,7 @@ func (l *lab) printDrift(ctx context.Context, title string, learned int, cases .
 		if err := c.write(path); err != nil {
 			return err
 		}
-		columns, err := l.watchedColumns(ctx, path, stage)
+		columns, err := l.watchedColumns(ctx, path, chain.Baseline)
 		if err != nil {
 			return err
 		}
@@ -193,28 +191,23 @@ func (l *lab) printDrift(ctx context.Context, title string, learned int, cases .
 	return nil
 }
 
-func (l *lab) readModel(scorer string) (*scoring.Model, error) {
-	file, err := os.ReadFile(l.path("model/" + scorer + ".safetensors"))
-	if err != nil {
-		return nil, err
-	}
-	return modelfile.Unmarshal(scorer, file)
-}
-
-// watchedColumns returns a file's inputs, and its scores in a column with no name.
-func (l *lab) watchedColumns(ctx context.Context, path string, model *scoring.Model) ([]fraud.Column, error) {
+// watchedColumns returns a file's inputs that have a baseline, and its scores in a column with no name.
+func (l *lab) watchedColumns(ctx context.Context, path string, baseline *scoring.Baseline) ([]fraud.Column, error) {
 	file, err := dataset.Open(path, nil, dataset.Options{})
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	origin := cmp.Or(model.Origin.Log, &scoring.LogOrigin{})
-	data, err := read(ctx, file, origin.Features)
+	data, err := read(ctx, file, config.DefaultFeatures)
 	if err != nil {
 		return nil, err
 	}
+	columns := slices.DeleteFunc(data.Table.Columns, func(c fraud.Column) bool { return baseline.Inputs[c.Name] == nil })
+	if len(columns) != len(baseline.Inputs) {
+		return nil, fmt.Errorf("the traffic has %d of the %d inputs that are watched", len(columns), len(baseline.Inputs))
+	}
 	scores, err := l.scores(ctx, path)
-	return append(data.Table.Columns, fraud.Column{Numbers: scores}), err
+	return append(columns, fraud.Column{Numbers: scores}), err
 }
 
 // alarms cuts some rows into windows, and sets each against the limit of deploy/alerts.yml.
@@ -227,9 +220,6 @@ func alarms(baseline *scoring.Baseline, columns []fraud.Column, from, to int) st
 			name, d := "`"+column.Name+"`", baseline.Inputs[column.Name]
 			if column.Name == "" {
 				name, d = "the score", baseline.Score
-			}
-			if d == nil {
-				continue
 			}
 			if drift := driftOf(d, column, from); drift > 0.25+2*float64(d.Usual) {
 				past, highest[name] = true, max(highest[name], drift)

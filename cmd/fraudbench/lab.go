@@ -151,7 +151,7 @@ func plan(ctx context.Context, path string, opts dataset.Options, seed uint64) (
 		return nil, err
 	}
 	defer file.Close()
-	data, err := read(ctx, file, config.CardFeatures.For(nil))
+	data, err := read(ctx, file, config.CardFeatures)
 	if err != nil {
 		return nil, err
 	}
@@ -159,7 +159,7 @@ func plan(ctx context.Context, path string, opts dataset.Options, seed uint64) (
 }
 
 // read returns a table as it is, and of a log the given features.
-func read(ctx context.Context, file *dataset.File, features []feature.Definition) (training.Data, error) {
+func read(ctx context.Context, file *dataset.File, features config.FeatureSet) (training.Data, error) {
 	mapping, err := file.Mapping()
 	if err != nil {
 		return training.Data{}, err
@@ -172,5 +172,6 @@ func read(ctx context.Context, file *dataset.File, features []feature.Definition
 	if err != nil {
 		return training.Data{}, err
 	}
-	return training.Featurise(ctx, log, feature.ProfileOf(log), feature.Library{Definitions: features, LabelDelay: labelDelay}, config.CardFeatures.For(nil))
+	profile := feature.ProfileOf(log)
+	return training.Featurise(ctx, log, profile, feature.Library{Definitions: features.For(profile), LabelDelay: labelDelay}, config.CardFeatures.For(nil))
 }

@@ -39,6 +39,7 @@ func newRoot() *cobra.Command {
 	flags.StringVar(&l.python, "python", os.Getenv("FRAUDD_PYTHON"), "a Python `PROGRAM` with the packages of peers/environment.yml (default $FRAUDD_PYTHON)")
 	flags.StringVar(&l.data, "data", os.Getenv("FRAUDD_DATA"), "the `DIR` of the public data sets (default $FRAUDD_DATA)")
 	flags.StringVar(&l.fraudd, "fraudd", "", "the fraudd `PROGRAM` to measure (default: built from this checkout)")
+	root.AddCommand(newDrift(&l))
 
 	speed := &cobra.Command{
 		Use:     "speed",
@@ -64,7 +65,7 @@ func newRoot() *cobra.Command {
 	seeds.addFlags(detect.Flags())
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
-	root.AddCommand(speed, detect, newDrift(&l), newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
+	root.AddCommand(speed, detect, newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
 	root.AddCommand(newHandbook(&l), newWindows(&l), newDecisions(&l), newOverload(&l))
 	return root
 }
