@@ -119,11 +119,12 @@ func (c *client) try(ctx context.Context, path string, body []byte) (reply []byt
 
 func refusal(response *http.Response, body []byte) (wait time.Duration, err error) {
 	var reply struct{ Error string }
-	if json.Unmarshal(body, &reply) != nil || reply.Error == "" || response.StatusCode == http.StatusNotFound {
+	switch {
+	case json.Unmarshal(body, &reply) != nil || reply.Error == "" || response.StatusCode == http.StatusNotFound:
 		err = fmt.Errorf("%w (%s)", errStranger, response.Status)
-	} else if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+	case response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden:
 		err = fmt.Errorf("%w: %s", ErrKey, reply.Error)
-	} else {
+	default:
 		err = fmt.Errorf("%s: %s", response.Status, reply.Error)
 	}
 	if response.StatusCode == http.StatusServiceUnavailable || response.StatusCode == http.StatusTooManyRequests {

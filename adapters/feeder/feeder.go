@@ -195,9 +195,10 @@ func (f *Feeder) count(at time.Time, decided fraud.Decision) {
 	if f.tally.Payments++; at.After(f.tally.Reached) {
 		f.tally.Reached = at
 	}
-	if decided == fraud.Review {
+	switch decided {
+	case fraud.Review:
 		f.tally.Review++
-	} else if decided == fraud.Fraudulent {
+	case fraud.Fraudulent:
 		f.tally.Fraudulent++
 	}
 }

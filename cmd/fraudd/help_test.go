@@ -22,7 +22,7 @@ func commandsIn(script string) (commands [][]string) {
 	var words []string
 	for _, token := range shellToken.FindAllString(strings.ReplaceAll(script, "\\\n", " ")+"\n", -1) {
 		switch {
-		case strings.Contains("|&;()\n", token):
+		case len(token) == 1 && strings.ContainsAny(token, "|&;()\n"):
 			if match := ourProgram.FindStringSubmatch(strings.Join(words, "\t")); match != nil {
 				commands = append(commands, strings.Split(match[1], "\t"))
 			}
