@@ -26,6 +26,10 @@ type Store interface {
 	// to its end comes once, as it was at some moment in between. It stops at the first error.
 	Scan(ctx context.Context, scope Scope) iter.Seq2[*fraud.Record, error]
 
+	// Reviews returns the first of the open reviews in scope, by rank. It bounds its work, so a short
+	// page need not be the last. It has seen every Save and Forget that returned before it was called.
+	Reviews(ctx context.Context, scope ReviewScope) (ReviewPage, error)
+
 	// Forget deletes all that is kept of the payments before a time.
 	Forget(ctx context.Context, before time.Time) error
 
@@ -49,4 +53,26 @@ type Scope struct {
 	NewestFirst bool
 	// After is nil, or the position to resume beyond, in the direction of the scan.
 	After *fraud.Position
+}
+
+// ReviewScope chooses open reviews. Any field but Limit may be zero, to choose all.
+type ReviewScope struct {
+	Account, Merchant, Rule string
+	// MinAmount is compared with an amount without its sign.
+	MinAmount float64
+	// From and Until are as those of a [Scope].
+	From, Until time.Time
+	// After is the rank to resume beyond.
+	After *fraud.Rank
+	Limit int
+}
+
+// ReviewPage is a part of the review queue.
+type ReviewPage struct {
+	// Records have no evidence.
+	Records []*fraud.Record
+	// Open counts all open reviews, in scope or not.
+	Open int
+	// Next is the After of the next page, or nil if there are no more.
+	Next *fraud.Rank
 }

@@ -31,7 +31,7 @@ func (f *File) Unmapped() (columns []string, seeming Mapping, err error) {
 		return nil, nil, err
 	}
 	scores, texts := f.trialColumns()
-	taken := slices.Concat(bound.columns(), scores, texts)
+	taken := slices.Concat(bound.columns(), scores, texts, f.authorColumns())
 	for i, column := range f.columns {
 		if !slices.Contains(taken, i) && !f.ignored(i) && (!bound.has(fieldDecision) || !slices.Contains(outcomeColumns, column)) {
 			columns = append(columns, column)

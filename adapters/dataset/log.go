@@ -17,7 +17,7 @@ type Log struct {
 	texts      [len(textFields)]fraud.Text
 	attributes []fraud.Column
 	features   []fraud.Column
-	// recorded holds, by name, the columns that [Log.Trials] needs.
+	// recorded holds, by name, the columns that [Log.Trials] needs, and those of the labels' authors.
 	recorded map[string]fraud.Column
 	labels   *fraud.Labels
 	lines    []int32
@@ -88,7 +88,7 @@ func (l *Log) At(i int) fraud.Entry {
 		e.CardPresent = l.cardPresent[i]
 	}
 	if l.labels != nil && l.labels.Of[i] != fraud.Unlabelled {
-		e.Label = fraud.Decision(l.labels.Classes[l.labels.Of[i]])
+		e.Label, e.LabelAuthor = fraud.Decision(l.labels.Classes[l.labels.Of[i]]), l.author(i)
 	}
 	for _, c := range l.attributes {
 		if s := c.Text.At(i); s != "" {

@@ -99,7 +99,7 @@ func (f *File) newLogReader(bound binding) (*logReader, error) {
 	for _, column := range scores {
 		r.log.features = append(r.log.features, fraud.Column{Name: f.columns[column]})
 	}
-	for _, column := range texts {
+	for _, column := range slices.Concat(texts, f.authorColumns()) {
 		r.recorded[column] = newDictionary()
 	}
 	if bound.has(fieldLabel) {

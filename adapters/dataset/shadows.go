@@ -50,10 +50,10 @@ func (s shadowColumns) fill(cells []string, o *fraud.Outcome) {
 	if o == nil || len(s) == 0 {
 		return
 	}
-	cells[len(logFields)+len(outcomeColumns)] = o.Challenger
+	cells[len(logFields)+len(outcomeColumns)] = spelling.Guard(o.Challenger)
 	for _, shadow := range o.Shadows {
 		if at, ok := s[shadow.Name]; ok {
-			cells[at], cells[at+1], cells[at+2] = string(shadow.Decision), formatScore(shadow.Score), shadow.Rule
+			cells[at], cells[at+1], cells[at+2] = string(shadow.Decision), formatScore(shadow.Score), spelling.Guard(shadow.Rule)
 		}
 	}
 }
@@ -93,13 +93,17 @@ func (r *logReader) setRecordedApart() {
 	l.features = l.features[:own]
 }
 
+func (l *Log) recordedText(column string, row int) string {
+	if c := l.recorded[column]; c.Text != nil {
+		return spelling.Unguard(c.Text.At(row))
+	}
+	return ""
+}
+
 // Trials returns each shadow that the log has recorded, which only an export does.
 func (l *Log) Trials() []fraud.Trial {
 	text := func(column string) func(int) string {
-		if c := l.recorded[column]; c.Text != nil {
-			return func(row int) string { return spelling.Unguard(c.Text.At(row)) }
-		}
-		return func(int) string { return "" }
+		return func(row int) string { return l.recordedText(column, row) }
 	}
 	side := func(name, prefix string, decision func(int) string) func(int) fraud.Shadow {
 		scores, rule := l.recorded[prefix+"score"].Numbers, text(prefix+"rule")

@@ -37,8 +37,8 @@ func WriteLog(w io.Writer, entries iter.Seq[fraud.Entry]) error {
 	return out.Error()
 }
 
-// WriteRecords is [WriteLog] with the decisions, attributes and features too. It ranges over
-// the records twice, once to find the columns. It writes every record that there was when it was
+// WriteRecords is [WriteLog] with the decisions, attributes, features and labels' authors too. It
+// ranges over the records twice, once to find the columns. It writes every record that there was when it was
 // called, and may leave out any that come later.
 func WriteRecords(w io.Writer, records iter.Seq2[*fraud.Record, error]) error {
 	began := time.Now()
@@ -58,6 +58,7 @@ func WriteRecords(w io.Writer, records iter.Seq2[*fraud.Record, error]) error {
 		shadows.add(r.Outcome)
 	}
 	header := features.place(attributes.place(shadows.place(slices.Concat(logFields, outcomeColumns)), attributePrefix), featurePrefix)
+	header = append(header, byColumn, keyColumn)
 
 	out := csv.NewWriter(w)
 	_ = out.Write(header) // the error stays, and comes again
@@ -65,8 +66,10 @@ func WriteRecords(w io.Writer, records iter.Seq2[*fraud.Record, error]) error {
 		if err != nil {
 			return err
 		}
-		cells = appendOutcome(appendEntry(cells[:0], r.Entry()), r.Outcome)
+		e := r.Entry()
+		cells = appendOutcome(appendEntry(cells[:0], e), r.Outcome)
 		cells = append(cells, make([]string, len(header)-len(cells))...)
+		cells[len(cells)-2], cells[len(cells)-1] = spelling.Guard(e.LabelAuthor.By), spelling.Guard(e.LabelAuthor.Key)
 		shadows.fill(cells, r.Outcome)
 		if !fill(cells, attributes, r.Attributes, spelling.Guard) || !fill(cells, features, r.Features, formatFeature) {
 			if r.Received.After(began) {
@@ -137,7 +140,7 @@ func appendOutcome(cells []string, o *fraud.Outcome) []string {
 	if n := len(o.Probabilities); n > 0 {
 		score = formatScore(o.Probabilities[n-1])
 	}
-	return append(cells, string(o.Decision), score, o.Stage, o.Rule)
+	return append(cells, string(o.Decision), score, spelling.Guard(o.Stage), spelling.Guard(o.Rule))
 }
 
 // formatFeature gives enough digits to survive rounding twice.

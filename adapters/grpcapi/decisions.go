@@ -60,6 +60,23 @@ func (s fraudService) ListDecisions(ctx context.Context, r *frauddv1.ListDecisio
 	return response, nil
 }
 
+func (s fraudService) ListReviews(ctx context.Context, r *frauddv1.ListReviewsRequest) (*frauddv1.ListReviewsResponse, error) {
+	if err := refuseUnknown("the request", r); err != nil {
+		return nil, err
+	}
+	page, err := s.service.Reviews(ctx, deciding.ReviewQuery{
+		Account: r.Account, Merchant: r.Merchant, Rule: r.Rule, MinAmount: r.MinAmount, From: r.From, Until: r.Until, Limit: int(r.Limit), Cursor: r.Cursor,
+	})
+	if err != nil {
+		return nil, statusOf(err)
+	}
+	response := &frauddv1.ListReviewsResponse{Open: int64(page.Open), Next: page.Cursor}
+	for _, record := range page.Records {
+		response.Reviews = append(response.Reviews, &frauddv1.Review{Record: recordOf(record), ExpectedLoss: record.ExpectedLoss()})
+	}
+	return response, nil
+}
+
 func (s fraudService) Label(ctx context.Context, r *frauddv1.LabelRequest) (*frauddv1.LabelResponse, error) {
 	if err := refuseUnknown("the request", r); err != nil {
 		return nil, err
@@ -68,8 +85,13 @@ func (s fraudService) Label(ctx context.Context, r *frauddv1.LabelRequest) (*fra
 	for i, label := range r.GetLabels() {
 		if err := refuseUnknown("a label", label); err != nil {
 			return nil, err
+		} else if label.GetKey() != "" {
+			return nil, statusOf(errors.New(`a label has a "key", which only the daemon fills in; say who gave it in "by"`))
 		}
-		labels[i] = deciding.Labelling{ID: label.GetId(), Label: label.GetLabel(), Time: label.GetTime()}
+		labels[i] = deciding.Labelling{ID: label.GetId(), Label: label.GetLabel(), Time: label.GetTime(), By: label.GetBy()}
+		if key := callerOf(ctx); key != nil {
+			labels[i].Key = key.Name
+		}
 	}
 	if err := s.service.Label(ctx, labels); err != nil {
 		return nil, statusOf(err)
@@ -102,7 +124,7 @@ func decisionOf(record *fraud.Record) *frauddv1.DecideResponse {
 func recordOf(r *fraud.Record) *frauddv1.Record {
 	record := &frauddv1.Record{Outcome: decisionOf(r), Payment: paymentOf(&r.Transaction)}
 	for _, label := range r.Labels {
-		record.Labels = append(record.Labels, &frauddv1.Label{Id: r.ID, Label: string(label.Class), Time: formatTime(label.Time)})
+		record.Labels = append(record.Labels, &frauddv1.Label{Id: r.ID, Label: string(label.Class), Time: formatTime(label.Time), By: label.By, Key: label.Key})
 	}
 	if r.Outcome == nil {
 		return record

@@ -29,6 +29,7 @@ func ownRoles() map[string]access.Role {
 		frauddv1.FraudService_Decide_FullMethodName:                                  access.Decide,
 		frauddv1.FraudService_GetDecision_FullMethodName:                             access.Read,
 		frauddv1.FraudService_ListDecisions_FullMethodName:                           access.Read,
+		frauddv1.FraudService_ListReviews_FullMethodName:                             access.Read,
 		frauddv1.FraudService_Label_FullMethodName:                                   access.Label,
 		frauddv1.FraudService_Reload_FullMethodName:                                  access.Admin,
 		grpc_health_v1.Health_Check_FullMethodName:                                   access.Anyone,

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
 
 	"github.com/go-faster/jx"
 	"github.com/valyala/fasthttp"
@@ -44,6 +42,7 @@ var labelMembers = []member[deciding.Labelling]{
 	{"id", func(l *deciding.Labelling, v jx.Raw) error { return readText(&l.ID, v) }},
 	{"label", func(l *deciding.Labelling, v jx.Raw) error { return readString(&l.Label, v) }},
 	{"time", func(l *deciding.Labelling, v jx.Raw) error { return readTime(&l.Time, v) }},
+	{"by", func(l *deciding.Labelling, v jx.Raw) error { return readText(&l.By, v) }},
 }
 
 func readTime(into *string, value jx.Raw) error {
@@ -98,6 +97,11 @@ func (s *Server) decide(c *fasthttp.RequestCtx, _ params) error {
 
 func (s *Server) label(c *fasthttp.RequestCtx, _ params) error {
 	labels, err := readLabels(c)
+	if key := callerOf(c); key != nil {
+		for i := range labels {
+			labels[i].Key = key.Name
+		}
+	}
 	if err == nil {
 		err = s.service.Label(context.Background(), labels)
 	}
@@ -146,37 +150,4 @@ func (s *Server) get(c *fasthttp.RequestCtx, p params) error {
 		reply(c, http.StatusOK, func(e *jx.Encoder) { writeRecord(e, record) })
 	}
 	return err
-}
-
-func (s *Server) list(c *fasthttp.RequestCtx, _ params) error {
-	var q deciding.Query
-	var limit string
-	names := []string{"account", "decision", "rule", "label", "from", "until", "limit", "cursor"}
-	values := []*string{&q.Account, &q.Decision, &q.Rule, &q.Label, &q.From, &q.Until, &limit, &q.Cursor}
-	for key, value := range c.QueryArgs().All() {
-		i := slices.Index(names, string(key))
-		if i < 0 {
-			return unknownField(string(key), names)
-		} else if *values[i] != "" {
-			return fmt.Errorf("%q is given twice", key)
-		}
-		*values[i] = string(value)
-	}
-	if q.Limit, _ = strconv.Atoi(limit); limit != "" && q.Limit == 0 {
-		return fmt.Errorf(`"limit" is %.40q; it must be a whole number from 1 on`, limit)
-	}
-	page, next, err := s.service.List(context.Background(), q)
-	if err != nil {
-		return err
-	}
-	reply(c, http.StatusOK, func(e *jx.Encoder) {
-		e.FieldStart("decisions")
-		e.ArrStart()
-		for _, record := range page {
-			e.Obj(func(e *jx.Encoder) { writeRecord(e, record) })
-		}
-		e.ArrEnd()
-		writeGiven(e, "next", next)
-	})
-	return nil
 }

@@ -111,6 +111,39 @@ paths:
         "404": {$ref: "#/components/responses/NotFound"}
         "503": {$ref: "#/components/responses/Unavailable"}
         default: {$ref: "#/components/responses/Other"}
+  /v1/reviews:
+    get:
+      operationId: listReviews
+      summary: List the open reviews, the highest expected loss first
+      description: A payment is one while fraudd's decision is review, and its latest label is none or review.
+      x-role: read
+      parameters:
+        - {name: account, in: query, schema: {type: string}}
+        - {name: merchant, in: query, schema: {type: string}}
+        - {name: rule, in: query, schema: {type: string}}
+        - {name: min_amount, in: query, schema: {type: number, minimum: 0}, description: "The least amount, without its sign."}
+        - {name: from, in: query, schema: {type: string}, description: The earliest time of payment.}
+        - {name: until, in: query, schema: {type: string}, description: The first time that is left out.}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: cursor, in: query, schema: {type: string}, description: The next of the page before.}
+      responses:
+        "200":
+          description: A page, without features and models. A short one may have a next.
+          content:
+            application/json:
+              schema:
+                type: object
+                additionalProperties: false
+                required: [reviews, open]
+                properties:
+                  reviews: {type: array, items: {allOf: [{$ref: "#/components/schemas/Record"}, {required: [expected_loss]}]}}
+                  open: {type: integer, description: "The count of all open reviews, whatever was asked for."}
+                  next: {type: string}
+        "400": {$ref: "#/components/responses/Mistake"}
+        "401": {$ref: "#/components/responses/NoKey"}
+        "403": {$ref: "#/components/responses/Forbidden"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        default: {$ref: "#/components/responses/Other"}
   /v1/labels:
     post:
       operationId: label
@@ -392,6 +425,9 @@ components:
             properties:
               label: {$ref: "#/components/schemas/Class"}
               time: {type: string, format: date-time}
+              by: {type: string, description: Who the caller said gave it.}
+              key: {type: string, description: The name of the API key that it came with.}
+        expected_loss: {type: number, description: "Only in a list of reviews: the score, or else 1, times the amount without its sign."}
         shadows:
           type: array
           items:
@@ -413,4 +449,5 @@ components:
         id: {type: string}
         label: {$ref: "#/components/schemas/Class"}
         time: {type: string, description: When it counts from. By default it is now.}
+        by: {type: string, maxLength: 1024, description: Who gave it.}
     Labellings: {type: array, maxItems: 10000, items: {$ref: "#/components/schemas/Labelling"}}

@@ -58,6 +58,8 @@ func writeRecord(e *jx.Encoder, r *fraud.Record) {
 			e.ObjStart()
 			writeText(e, "label", string(label.Class))
 			writeTime(e, "time", label.Time)
+			writeGiven(e, "by", label.By)
+			writeGiven(e, "key", label.Key)
 			e.ObjEnd()
 		}
 		e.ArrEnd()

@@ -28,6 +28,7 @@ func (s *Server) ownRoutes() []route {
 		{http.MethodPost, "/v1/decisions", access.Decide, s.decide},
 		{http.MethodGet, "/v1/decisions", access.Read, s.list},
 		{http.MethodGet, "/v1/decisions/{id...}", access.Read, s.get},
+		{http.MethodGet, "/v1/reviews", access.Read, s.reviews},
 		{http.MethodPost, "/v1/labels", access.Label, s.label},
 		{http.MethodPost, "/v1/admin/reload", access.Admin, s.reload},
 		{http.MethodGet, "/metrics", access.AnyKey, s.metrics},

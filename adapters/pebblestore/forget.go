@@ -39,7 +39,7 @@ func (s *Store) Forget(ctx context.Context, before time.Time) error {
 			return err
 		}
 		if len(page) > 0 {
-			if err := s.commit(ctx, s.deletions(page), 0); err != nil {
+			if err := s.commit(ctx, s.deletions(page), 0, func() error { return s.requeue(s.queued(page)) }); err != nil {
 				return err
 			}
 			deleted += len(page)
@@ -67,13 +67,24 @@ func (s *Store) deletions(records []*fraud.Record) *pebble.Batch {
 		p := r.Position()
 		drop(batch, recordKey(key, p))
 		drop(batch, evidenceKey(key, p))
+		drop(batch, reviewKey(key, p))
 		drop(batch, idKey(key, r.ID))
 		drop(batch, accountKey(key, r.Account, p))
 	}
 	return batch
 }
 
-// compactThrough frees the space of deleted records and evidence. That of their ids and
+// queued returns the positions of those records that the queue has.
+func (s *Store) queued(records []*fraud.Record) (positions []fraud.Position) {
+	for _, r := range records {
+		if p := r.Position(); s.queue.has(p) {
+			positions = append(positions, p)
+		}
+	}
+	return positions
+}
+
+// compactThrough frees the space of deleted records, evidence and reviews. That of their ids and
 // accounts is spread over all files, and is freed as Pebble comes to those.
 func (s *Store) compactThrough(ctx context.Context, last fraud.Position) error {
 	return s.call(ctx, func() error {
@@ -83,6 +94,7 @@ func (s *Store) compactThrough(ctx context.Context, last fraud.Position) error {
 		defer s.space.measure()
 		return errors.Join(
 			s.db.Compact(ctx, []byte{evidenceTable}, evidenceKey(nil, last), false),
+			s.db.Compact(ctx, []byte{reviewTable}, reviewKey(nil, last), false),
 			s.db.Compact(ctx, []byte{recordTable}, recordKey(nil, last), false),
 		)
 	})

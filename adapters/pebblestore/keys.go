@@ -13,6 +13,7 @@ const (
 	editionTable  = 'e' // edition's id: storev1.Edition
 	evidenceTable = 'f' // position: storev1.Evidence
 	idTable       = 'i' // payment's id: position
+	reviewTable   = 'o' // position of an open review: codec.Review
 	recordTable   = 'p' // position: storev1.Record
 
 	cardKeyDigestKey = "mcard"
@@ -29,6 +30,10 @@ func recordKey(buffer []byte, p fraud.Position) []byte {
 
 func evidenceKey(buffer []byte, p fraud.Position) []byte {
 	return codec.AppendPosition(append(buffer[:0], evidenceTable), p)
+}
+
+func reviewKey(buffer []byte, p fraud.Position) []byte {
+	return codec.AppendPosition(append(buffer[:0], reviewTable), p)
 }
 
 func accountKey(buffer []byte, account string, p fraud.Position) []byte {

@@ -18,11 +18,14 @@ const patiencePerByte = 2 * time.Microsecond
 func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 	if err := s.usable(); err != nil {
 		return err
+	} else if s.queue == nil {
+		return pebble.ErrReadOnly
 	}
 	batch := s.db.NewBatch()
 	var (
 		enc           codec.Encoder
 		key, position []byte
+		requeued      []fraud.Position
 	)
 	for _, r := range records {
 		value, err := enc.Record(r)
@@ -37,6 +40,13 @@ func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 		put(batch, key, position)
 		key = accountKey(key, r.Account, p)
 		put(batch, key, nil)
+		if r.IsOpenReview() {
+			putReview(batch, r)
+			requeued = append(requeued, p)
+		} else if s.queue.has(p) {
+			drop(batch, reviewKey(key, p))
+			requeued = append(requeued, p)
+		}
 		if r.Outcome == nil || r.Outcome.Evidence == nil {
 			continue
 		}
@@ -50,26 +60,33 @@ func (s *Store) Save(ctx context.Context, records []*fraud.Record) error {
 		key = evidenceKey(key, p)
 		put(batch, key, value)
 	}
-	// Pebble compacts level 0 where files overlap. These keys make those of records and
-	// evidence do so. Else they would pile up there, until every flush forced a compaction.
+	// Pebble compacts level 0 where files overlap. These keys make those of records, evidence
+	// and reviews do so. Else they would pile up there, until every flush forced a compaction.
 	put(batch, recordKey(key, codec.EndOfTime), nil)
 	put(batch, evidenceKey(key, codec.EndOfTime), nil)
-	return s.commit(ctx, batch, s.space.reserve)
+	if requeued != nil {
+		put(batch, reviewKey(key, codec.EndOfTime), nil)
+	}
+	return s.commit(ctx, batch, s.space.reserve, func() error { return s.requeue(requeued) })
 }
 
 func (s *Store) set(ctx context.Context, key, value []byte) error {
 	batch := s.db.NewBatch()
 	put(batch, key, value)
-	return s.commit(ctx, batch, 0)
+	return s.commit(ctx, batch, 0, nil)
 }
 
-// commit makes a batch durable and closes it, unless less than reserve is free.
-func (s *Store) commit(ctx context.Context, batch *pebble.Batch, reserve uint64) error {
+// commit makes a batch durable and closes it, unless less than reserve is free. What follows
+// from it, if anything, is done even if the caller has stopped waiting.
+func (s *Store) commit(ctx context.Context, batch *pebble.Batch, reserve uint64, then func() error) error {
 	return s.callWithin(ctx, patience+time.Duration(batch.Len())*patiencePerByte, func() error {
 		s.space.measure()
 		err := s.space.need(max(reserve, reserve/2+s.space.cost(batch.Len())))
 		if err == nil {
 			err = batch.Commit(pebble.Sync)
+		}
+		if err == nil && then != nil {
+			err = then()
 		}
 		return errors.Join(err, batch.Close())
 	})

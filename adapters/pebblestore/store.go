@@ -3,7 +3,6 @@
 package pebblestore
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -11,7 +10,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -26,9 +24,6 @@ import (
 
 const (
 	pebbleFolder = "store"
-	// The format has a file of its own, so that a newer store is refused before Pebble touches it.
-	formatFile = "FORMAT"
-	format     = 1
 
 	// patience is how long a small commit, or Close, waits for the disk.
 	patience = 5 * time.Second
@@ -43,7 +38,7 @@ type Options struct {
 	// FS is nil for the real file system.
 	FS vfs.FS
 	// ReadOnly writes nothing, and so works on a full disk. It refuses a folder with no store,
-	// and does without a card key that is missing or wrong.
+	// and does without a card key that is missing or wrong. It leaves an older format as it is, and has no Reviews.
 	ReadOnly bool
 	// Restore also opens a store whose restore did not finish.
 	Restore bool
@@ -52,9 +47,11 @@ type Options struct {
 // Store is an open store. One that fails to write its log stays failed until it is opened again.
 type Store struct {
 	*guard
-	files    vfs.FS
-	space    *space
-	db       *pebble.DB
+	files vfs.FS
+	space *space
+	db    *pebble.DB
+	// queue is nil if the store is read-only.
+	queue    *queue
 	cardKey  []byte
 	editions codec.Editions
 	// savedEditions is the set of the ids that are known to be on disk.
@@ -84,7 +81,7 @@ func Open(dir string, opts Options) (*Store, error) {
 
 func (s *Store) open(opts Options) error {
 	folder := s.files.PathJoin(s.dir, pebbleFolder)
-	if _, err := s.files.Stat(s.files.PathJoin(folder, formatFile)); opts.ReadOnly && errors.Is(err, fs.ErrNotExist) {
+	if _, err := s.files.Stat(s.formatName()); opts.ReadOnly && errors.Is(err, fs.ErrNotExist) {
 		return errors.New("there is none; name the folder that `fraudd serve` or `fraudd import` was given")
 	}
 	if err := makeFolder(s.files, folder); err != nil {
@@ -111,8 +108,7 @@ func (s *Store) open(opts Options) error {
 }
 
 func (s *Store) load(folder string, opts Options) error {
-	name := s.files.PathJoin(folder, formatFile)
-	exists, err := checkFormat(s.files, name)
+	found, err := s.readFormat()
 	if err != nil {
 		return err
 	}
@@ -123,36 +119,21 @@ func (s *Store) load(folder string, opts Options) error {
 		return errors.New("a restore into it did not finish; run `fraudd restore` again, or delete the folder")
 	}
 	options := s.pebbleOptions()
-	options.ErrorIfNotExists, options.ReadOnly = exists, opts.ReadOnly
-	if s.db, err = pebble.Open(folder, options); err != nil || partly {
+	options.ErrorIfNotExists, options.ReadOnly = found > 0, opts.ReadOnly
+	if s.db, err = pebble.Open(folder, options); err != nil {
 		return err
 	}
 	if opts.ReadOnly {
 		s.cardKey, _, _ = s.findCardKey() // which an export has no use for
 		return nil
 	}
-	if !exists {
-		if err := s.writeFile(name, fmt.Appendln(nil, format)); err != nil {
-			return err
-		}
+	if err := s.upgrade(found); err != nil {
+		return err
+	}
+	if s.queue, err = loadQueue(s.db); err != nil || partly {
+		return err
 	}
 	return s.loadCardKey()
-}
-
-func checkFormat(files vfs.FS, name string) (exists bool, _ error) {
-	text, err := readFile(files, name)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	switch found, err := strconv.Atoi(string(bytes.TrimSpace(text))); {
-	case err != nil || found < 1:
-		return true, fmt.Errorf("%s is damaged: it holds no format version; restore the folder from a backup", name)
-	case found > format:
-		return true, fmt.Errorf("it has format %d, and this fraudd reads only up to %d; upgrade fraudd", found, format)
-	}
-	return true, nil
 }
 
 // String returns the folder.

@@ -99,7 +99,7 @@ func TestReadOnlyMakesNothing(t *testing.T) {
 func TestRefusesOtherFormats(t *testing.T) {
 	dir := t.TempDir()
 	must(t, open(t, dir, Options{}).Close())
-	for text, want := range map[string]string{"2\n": "format 2, and this fraudd reads only up to 1; upgrade", "": "damaged"} {
+	for text, want := range map[string]string{"3\n": "format 3, and this fraudd reads only up to 2; upgrade", "": "damaged"} {
 		must(t, os.WriteFile(filepath.Join(dir, pebbleFolder, formatFile), []byte(text), 0o600))
 		_, err := Open(dir, Options{})
 		wantError(t, err, want)

@@ -105,7 +105,7 @@ func (s *Store) load(ctx context.Context) error {
 	s.id, s.stage = meta["store"], meta["stage"]
 	s.cardKey, err = hex.DecodeString(meta["card_key"])
 	for tag := range strings.FieldsSeq(meta["shards"]) {
-		s.shards = append(s.shards, s.keys(tag, "state", "records", "evidence", "editions", "order", "accounts", "events"))
+		s.shards = append(s.shards, s.keys(tag, "state", "records", "evidence", "editions", "order", "accounts", "reviews", "events"))
 	}
 	switch {
 	case len(meta) == 0, s.stage == making && s.Purpose == ToRead:

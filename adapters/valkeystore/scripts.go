@@ -22,6 +22,8 @@ var (
 	pageLua string
 	//go:embed lua/forget.lua
 	forgetLua string
+	//go:embed lua/reviews.lua
+	reviewsLua string
 	//go:embed lua/trim.lua
 	trimLua string
 	//go:embed lua/meta.lua
@@ -46,11 +48,13 @@ var (
 	checkShard  = newScript(reads, shardLua, guard, "return 1")
 	checkRoom   = newScript(grows, "return 1")
 	trimEvents  = newScript(frees, shardLua, guard, trimLua)
-	writeShard  = newScript(grows, shardLua, guard, writeLua)
+	writeShard  = newScript(grows, shardLua, guard, reviewsLua, writeLua)
 	findRecords = newScript(reads, shardLua, guard, findLua)
 	findEdition = newScript(reads, shardLua, guard, "return server.call('HGET', editions, ARGV[2])")
 	readPage    = newScript(reads, shardLua, guard, pageLua)
-	dropRecords = newScript(frees, shardLua, guard, forgetLua)
+	dropRecords = newScript(frees, shardLua, guard, reviewsLua, forgetLua)
+	readReviews = newScript(reads, shardLua, guard, `
+		return {server.call('ZLEXCOUNT', reviews, '[0', '(1'), server.call('ZRANGE', reviews, ARGV[2], ARGV[3], 'BYLEX', 'LIMIT', 0, ARGV[4])}`)
 
 	readMeta = newScript(reads, metaLua, "return server.call('HGETALL', meta)")
 	makeMeta = newScript(frees, metaLua, `
@@ -78,7 +82,8 @@ type script func() (source, digest string)
 
 func newScript(flags string, parts ...string) script {
 	return sync.OnceValues(func() (source, digest string) {
-		source = fmt.Sprintf("#!lua %s\nlocal POSITION_SIZE, HEADER_SIZE = %d, %d\n", flags, codec.PositionSize, headerSize)
+		source = fmt.Sprintf("#!lua %s\nlocal POSITION_SIZE, HEADER_SIZE, REVIEW_SIZE, NAME_SIZE = %d, %d, %d, %d\n",
+			flags, codec.PositionSize, headerSize, codec.ReviewSize, codec.NameSize)
 		for _, part := range parts {
 			source += part
 		}

@@ -128,7 +128,7 @@ func (p *packer) pack(writes []write, indices []int, pastJournal bool) ([]string
 		if err != nil {
 			return nil, err
 		}
-		p.buffer = append(appendHeader(p.buffer[:0], w.Position(), w.Revision()), record...)
+		p.buffer = append(appendReview(appendHeader(p.buffer[:0], w.Position(), w.Revision()), w.Record), record...)
 		end := len(p.buffer)
 		p.buffer = codec.AppendAccount(p.buffer, w.Account)
 		both := string(p.buffer)

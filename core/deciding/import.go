@@ -99,7 +99,7 @@ func (im *Import) distinct(order []int) (kept []int, err error) {
 		same, _ := im.record(earlier)
 		if err := conflict(same, r); err != nil {
 			return nil, &scoring.RowError{Row: row, Err: err}
-		} else if !slices.Equal(same.Labels, r.Labels) {
+		} else if !slices.EqualFunc(same.Labels, r.Labels, fraud.Label.Same) {
 			return nil, &scoring.RowError{Row: row, Err: fmt.Errorf("%q came before with another label; keep one of the rows", r.ID)}
 		}
 	}
@@ -111,6 +111,9 @@ const unnamed = "(no id)"
 
 func (im *Import) record(row int) (*fraud.Record, error) {
 	entry := im.Log.At(row)
+	if err := cmp.Or(tidy("label_by", &entry.LabelAuthor.By, maxText), tidy("label_key", &entry.LabelAuthor.Key, maxText)); err != nil {
+		return nil, &scoring.RowError{Row: row, Err: err}
+	}
 	r := &fraud.Record{Transaction: entry.Transaction, Received: im.now.Add(time.Duration(row)), Labels: entry.AppendLabel(nil, im.LabelDelay)}
 	for i := range r.Labels {
 		r.Labels[i].Time = r.Labels[i].Time.Truncate(time.Microsecond).UTC()
@@ -169,7 +172,7 @@ func (im *Import) supersedes(logged fraud.Label, stored *fraud.Record) bool {
 	}
 	last := stored.Labels[len(stored.Labels)-1]
 	undated := len(stored.Labels) == 1 && last.Time.Equal(stored.Time.Add(im.LabelDelay))
-	return (undated || !logged.Time.Before(last.Time)) && !slices.Contains(stored.Labels, logged)
+	return (undated || !logged.Time.Before(last.Time)) && !slices.ContainsFunc(stored.Labels, logged.Same)
 }
 
 // dropCheckpoint has the next start recall the whole store, if that is about to get an older past.

@@ -20,10 +20,14 @@ const (
 )
 
 // Labelling is a label as a caller states it. Time is "" for now.
-type Labelling struct{ ID, Label, Time string }
+type Labelling struct {
+	ID, Label, Time, By string
+	// Key is not the caller's to state. It names the API key that the label came with.
+	Key string
+}
 
 // Label keeps labels durably, or none of them if one is at fault. Each replaces what its payment
-// had, from its own time on.
+// had, from its own time on. One that only repeats it changes nothing, and so keeps its first author.
 func (s *Service) Label(ctx context.Context, given []Labelling) error {
 	if len(given) > MaxLabels {
 		return fmt.Errorf("%w: send at most %d labels at a time", scoring.ErrTooLarge, MaxLabels)
@@ -46,7 +50,7 @@ func (s *Service) Label(ctx context.Context, given []Labelling) error {
 		if own == nil {
 			ids = append(ids, id)
 		}
-		if own == nil || own[len(own)-1] != label {
+		if own == nil || !own[len(own)-1].Same(label) {
 			labels[id], places[id] = append(own, label), append(places[id], i)
 		}
 	}
@@ -83,7 +87,8 @@ func (l Labelling) read(zone *time.Location) (id string, label fraud.Label, err 
 	if label.Time, err = parseTime("time", l.Time, zone); err != nil {
 		return "", label, err
 	}
-	return l.ID, label, checkNotAhead("time", label.Time, time.Now())
+	label.Author = fraud.Author{By: l.By, Key: l.Key}
+	return l.ID, label, cmp.Or(checkNotAhead("time", label.Time, time.Now()), tidy("by", &label.By, maxText))
 }
 
 func parseDecision(field, text string) (fraud.Decision, error) {
@@ -103,5 +108,5 @@ func repeats(r *fraud.Record, labels []fraud.Label, now time.Time) bool {
 // corrected reports whether a payment had this very label before a later one, which a slow
 // retry must not undo.
 func corrected(r *fraud.Record, label fraud.Label) bool {
-	return slices.Contains(r.Labels, label) && r.Labels[len(r.Labels)-1].Time.After(label.Time)
+	return slices.ContainsFunc(r.Labels, label.Same) && r.Labels[len(r.Labels)-1].Time.After(label.Time)
 }

@@ -3,7 +3,6 @@ package deciding
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -38,7 +37,6 @@ type Query struct {
 }
 
 const (
-	defaultPage, largestPage = 100, 1000
 	// mostExamined bounds the work on one page, which may so be short without being the last.
 	mostExamined = 100_000
 	noLabel      = "none"
@@ -59,7 +57,7 @@ func (s *Service) List(ctx context.Context, q Query) (page []*fraud.Record, curs
 		}
 		chosen := q.chooses(r)
 		if examined++; examined > mostExamined || chosen && len(page) == cmp.Or(q.Limit, defaultPage) {
-			return page, fmt.Sprintf(cursorFormat, uint64(last.Time), uint64(last.Received)), nil
+			return page, formatCursor(last.Time, last.Received), nil
 		}
 		if last = r.Position(); chosen {
 			page = append(page, r)
@@ -67,8 +65,6 @@ func (s *Service) List(ctx context.Context, q Query) (page []*fraud.Record, curs
 	}
 	return page, "", nil
 }
-
-const cursorFormat = "%016x%016x"
 
 func (s *Service) scope(q Query) (scope ports.Scope, err error) {
 	errs := []error{tidy("account", &q.Account, maxText)}
@@ -79,15 +75,9 @@ func (s *Service) scope(q Query) (scope ports.Scope, err error) {
 	if q.Label != "" && q.Label != noLabel {
 		note(parseDecision("label", q.Label))
 	}
-	if q.Limit < 0 || q.Limit > largestPage {
-		errs = append(errs, fmt.Errorf(`"limit" is %d; it must be from 1 to %d`, q.Limit, largestPage))
-	}
-	if q.Cursor != "" {
-		var at, received uint64
-		if _, err := fmt.Sscanf(q.Cursor, cursorFormat, &at, &received); err != nil || len(q.Cursor) != 32 {
-			errs = append(errs, errors.New(`"cursor" is not the "next" of an earlier page`))
-		}
-		scope.After = &fraud.Position{Time: int64(at), Received: int64(received)}
+	if errs = append(errs, checkLimit(q.Limit)); q.Cursor != "" {
+		scope.After = new(fraud.Position)
+		errs = append(errs, parseCursor(q.Cursor, &scope.After.Time, &scope.After.Received))
 	}
 	var errFrom, errUntil error
 	scope.From, errFrom = parseTime("from", q.From, s.zone())

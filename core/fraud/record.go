@@ -30,7 +30,7 @@ func (r *Record) Entry() Entry {
 		e.Decision = r.Outcome.Decision
 	}
 	if n := len(r.Labels); n > 0 {
-		e.Label, e.LabelTime = r.Labels[n-1].Class, r.Labels[n-1].Time
+		e.Label, e.LabelTime, e.LabelAuthor = r.Labels[n-1].Class, r.Labels[n-1].Time, r.Labels[n-1].Author
 	}
 	return e
 }
@@ -39,7 +39,18 @@ func (r *Record) Entry() Entry {
 type Label struct {
 	Class Decision
 	Time  time.Time
+	Author
 }
+
+// Author says who gave a label. Either part may be "".
+type Author struct {
+	// By is what the caller said, and Key names the API key that it came with.
+	By, Key string
+}
+
+// Same reports whether two labels say the same. Their authors do not count, since a retry may
+// come with another key.
+func (l Label) Same(other Label) bool { return l.Class == other.Class && l.Time.Equal(other.Time) }
 
 // Outcome is how a payment was decided.
 type Outcome struct {

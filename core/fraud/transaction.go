@@ -51,7 +51,8 @@ type Entry struct {
 	// Label is "" for a payment that has none.
 	Label Decision
 	// LabelTime is when the label arrived, or zero if the log does not say.
-	LabelTime time.Time
+	LabelTime   time.Time
+	LabelAuthor Author
 }
 
 // AppendLabel adds the entry's label, if it has one. Without a time, it is due after delay.
@@ -60,9 +61,9 @@ func (e *Entry) AppendLabel(labels []Label, delay time.Duration) []Label {
 	case e.Label == "":
 		return labels
 	case e.LabelTime.IsZero():
-		return append(labels, Label{e.Label, e.Time.Add(delay)})
+		return append(labels, Label{e.Label, e.Time.Add(delay), e.LabelAuthor})
 	}
-	return append(labels, Label{e.Label, e.LabelTime})
+	return append(labels, Label{e.Label, e.LabelTime, e.LabelAuthor})
 }
 
 // Log is a list of raw payments, in any order. It is safe for concurrent use.

@@ -44,6 +44,7 @@ func Journal(t *testing.T, fresh func() OpenShared) {
 		check("gives each id to one claim", writers.claimOnce),
 		check("amends only the revision that was changed", writers.amendRevisions),
 		check("loses no racing label", writers.keepLabels),
+		check("keeps one queue of reviews", writers.shareReviews),
 		check("feeds all that can be found", writers.feedWhatIsFound),
 		check("uses up no event in an error", writers.keepEventsInErrors),
 	})

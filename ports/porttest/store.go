@@ -47,6 +47,8 @@ func StoreChecks(fresh func() OpenStore) []Check {
 		check("scans any scope", (*storeSuite).scansScopes),
 		check("scans each record once while they change", (*storeSuite).scansEachOnce),
 		check("takes concurrent batches", (*storeSuite).savesConcurrently),
+		check("pages through any scope of reviews", (*storeSuite).pagesReviews),
+		check("keeps the reviews in step with the records", (*storeSuite).requeues),
 		check("forgets all of a payment", (*storeSuite).forgets),
 		check("keeps the last checkpoint", (*storeSuite).keepsCheckpoint),
 		check("stops when its context is done", (*storeSuite).heedsContext),
@@ -85,7 +87,7 @@ func Records(first, n int) []*fraud.Record {
 			r.Place = fraud.Place{Lat: 48.85, Lon: minusZero, Known: true}
 			r.AccountOpened = time.Unix(int64(-random.IntN(2)), 0).UTC()
 			r.Attributes, r.Features = map[string]string{"via": "app", "": ""}, map[string]float32{"f": nan, "g": 0}
-			r.Labels = []fraud.Label{{Class: fraud.Fraudulent, Time: r.Received}, {Class: fraud.Legitimate}}
+			r.Labels = []fraud.Label{{Class: fraud.Fraudulent, Time: r.Received, Author: fraud.Author{By: "Zoë", Key: "desk"}}, {Class: fraud.Legitimate}}
 			o := r.Outcome
 			o.Rule, o.Probabilities, o.Degraded, o.Missing = "limit", []float32{0, 0.5, 0.5}, []string{"a", "b"}, []string{"y"}
 			o.Reasons = []fraud.Reason{{Input: "x", Number: nan, Effect: -1}, {Rule: "r", Text: "x > 1"}, {Branch: "b", Number: 2}, {}}
@@ -227,7 +229,7 @@ func (s *storeSuite) scans(ctx context.Context, scope ports.Scope, all []*fraud.
 
 // holds checks that the store has these records and no others.
 func (s *storeSuite) holds(ctx context.Context, all []*fraud.Record) error {
-	return cmp.Or(s.finds(ctx, IDs(all), all), s.scans(ctx, ports.Scope{}, all), s.scans(ctx, ports.Scope{Account: "a"}, all))
+	return cmp.Or(s.finds(ctx, IDs(all), all), s.scans(ctx, ports.Scope{}, all), s.scans(ctx, ports.Scope{Account: "a"}, all), queues(ctx, s, all))
 }
 
 func year(y int) time.Time { return time.Date(y, 1, 1, 0, 0, 0, 0, time.UTC) }
@@ -396,6 +398,7 @@ func (s *storeSuite) callAll(ctx context.Context) map[string]error {
 	}
 	_, errs["Find"] = s.Find(ctx, []string{"p0"})
 	_, errs["Scan"] = s.collect(ctx, ports.Scope{})
+	_, errs["Reviews"] = s.Reviews(ctx, ports.ReviewScope{Limit: 1})
 	_, errs["Checkpoint"] = s.Checkpoint(ctx)
 	return errs
 }

@@ -110,6 +110,26 @@ func (s *flawedStore) Scan(ctx context.Context, scope ports.Scope) iter.Seq2[*fr
 	}
 }
 
+func (s *flawedStore) Reviews(ctx context.Context, scope ports.ReviewScope) (page ports.ReviewPage, err error) {
+	if s.flaw == "any merchant" {
+		scope.Merchant = ""
+	}
+	err = s.do(ctx, func() {
+		var all []*fraud.Record
+		for _, r := range s.records {
+			if r = s.clone(r); s.flaw == "never reopens" && len(r.Labels) > 3 {
+				continue
+			}
+			all = append(all, r)
+		}
+		page.Records, page.Open = inQueue(all, scope), len(inQueue(all, ports.ReviewScope{}))
+		if len(page.Records) > scope.Limit {
+			page.Records, page.Next = page.Records[:scope.Limit], new(page.Records[scope.Limit-1].Rank())
+		}
+	})
+	return page, err
+}
+
 func (s *flawedStore) Forget(ctx context.Context, before time.Time) error {
 	if s.flaw == "forgets more" {
 		before = before.Add(1)
@@ -146,6 +166,8 @@ func TestStoreChecksCatchFlaws(t *testing.T) {
 		{"drops evidence", "replaces records"},
 		{"restarts", "scans any scope"},
 		{"loses its place", "scans each record once"},
+		{"any merchant", "pages through"},
+		{"never reopens", "keeps the reviews"},
 		{"forgets more", "forgets all"},
 		{"deaf", "stops when"},
 		{"immortal", "fails once closed"},

@@ -1438,6 +1438,227 @@ func (x *ListDecisionsResponse) GetNext() string {
 	return ""
 }
 
+// An empty field chooses all.
+type ListReviewsRequest struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Account  string                 `protobuf:"bytes,1,opt,name=account,proto3" json:"account,omitempty"`
+	Merchant string                 `protobuf:"bytes,2,opt,name=merchant,proto3" json:"merchant,omitempty"`
+	Rule     string                 `protobuf:"bytes,3,opt,name=rule,proto3" json:"rule,omitempty"`
+	// The least amount, without its sign.
+	MinAmount float64 `protobuf:"fixed64,4,opt,name=min_amount,json=minAmount,proto3" json:"min_amount,omitempty"`
+	// The payments' times, of which until is left out.
+	From  string `protobuf:"bytes,5,opt,name=from,proto3" json:"from,omitempty"`
+	Until string `protobuf:"bytes,6,opt,name=until,proto3" json:"until,omitempty"`
+	// Up to 1,000; 0 for 100.
+	Limit int32 `protobuf:"varint,7,opt,name=limit,proto3" json:"limit,omitempty"`
+	// The next of the page before.
+	Cursor        string `protobuf:"bytes,8,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListReviewsRequest) Reset() {
+	*x = ListReviewsRequest{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListReviewsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListReviewsRequest) ProtoMessage() {}
+
+func (x *ListReviewsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListReviewsRequest.ProtoReflect.Descriptor instead.
+func (*ListReviewsRequest) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ListReviewsRequest) GetAccount() string {
+	if x != nil {
+		return x.Account
+	}
+	return ""
+}
+
+func (x *ListReviewsRequest) GetMerchant() string {
+	if x != nil {
+		return x.Merchant
+	}
+	return ""
+}
+
+func (x *ListReviewsRequest) GetRule() string {
+	if x != nil {
+		return x.Rule
+	}
+	return ""
+}
+
+func (x *ListReviewsRequest) GetMinAmount() float64 {
+	if x != nil {
+		return x.MinAmount
+	}
+	return 0
+}
+
+func (x *ListReviewsRequest) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *ListReviewsRequest) GetUntil() string {
+	if x != nil {
+		return x.Until
+	}
+	return ""
+}
+
+func (x *ListReviewsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+func (x *ListReviewsRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+type ListReviewsResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Reviews []*Review              `protobuf:"bytes,1,rep,name=reviews,proto3" json:"reviews,omitempty"`
+	// The count of all open reviews, whatever was asked for.
+	Open int64 `protobuf:"varint,2,opt,name=open,proto3" json:"open,omitempty"`
+	// Empty on the last page.
+	Next          string `protobuf:"bytes,3,opt,name=next,proto3" json:"next,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListReviewsResponse) Reset() {
+	*x = ListReviewsResponse{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListReviewsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListReviewsResponse) ProtoMessage() {}
+
+func (x *ListReviewsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListReviewsResponse.ProtoReflect.Descriptor instead.
+func (*ListReviewsResponse) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ListReviewsResponse) GetReviews() []*Review {
+	if x != nil {
+		return x.Reviews
+	}
+	return nil
+}
+
+func (x *ListReviewsResponse) GetOpen() int64 {
+	if x != nil {
+		return x.Open
+	}
+	return 0
+}
+
+func (x *ListReviewsResponse) GetNext() string {
+	if x != nil {
+		return x.Next
+	}
+	return ""
+}
+
+// Review is a payment that fraudd sent to review, and that no label has settled.
+type Review struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Record *Record                `protobuf:"bytes,1,opt,name=record,proto3" json:"record,omitempty"`
+	// The score, or else 1, times the amount without its sign.
+	ExpectedLoss  float64 `protobuf:"fixed64,2,opt,name=expected_loss,json=expectedLoss,proto3" json:"expected_loss,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Review) Reset() {
+	*x = Review{}
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Review) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Review) ProtoMessage() {}
+
+func (x *Review) ProtoReflect() protoreflect.Message {
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Review.ProtoReflect.Descriptor instead.
+func (*Review) Descriptor() ([]byte, []int) {
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *Review) GetRecord() *Record {
+	if x != nil {
+		return x.Record
+	}
+	return nil
+}
+
+func (x *Review) GetExpectedLoss() float64 {
+	if x != nil {
+		return x.ExpectedLoss
+	}
+	return 0
+}
+
 type Label struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// That of the payment.
@@ -1445,14 +1666,18 @@ type Label struct {
 	// "legitimate", "review" or "fraudulent".
 	Label string `protobuf:"bytes,2,opt,name=label,proto3" json:"label,omitempty"`
 	// When it became known; empty for now.
-	Time          string `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
+	Time string `protobuf:"bytes,3,opt,name=time,proto3" json:"time,omitempty"`
+	// Who gave it, if the caller says.
+	By string `protobuf:"bytes,4,opt,name=by,proto3" json:"by,omitempty"`
+	// The name of the API key that it came with. The daemon fills this in, and refuses it in a request.
+	Key           string `protobuf:"bytes,5,opt,name=key,proto3" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Label) Reset() {
 	*x = Label{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1464,7 +1689,7 @@ func (x *Label) String() string {
 func (*Label) ProtoMessage() {}
 
 func (x *Label) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[18]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1477,7 +1702,7 @@ func (x *Label) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Label.ProtoReflect.Descriptor instead.
 func (*Label) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{18}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Label) GetId() string {
@@ -1501,6 +1726,20 @@ func (x *Label) GetTime() string {
 	return ""
 }
 
+func (x *Label) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Label) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
 type LabelRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Labels        []*Label               `protobuf:"bytes,1,rep,name=labels,proto3" json:"labels,omitempty"`
@@ -1510,7 +1749,7 @@ type LabelRequest struct {
 
 func (x *LabelRequest) Reset() {
 	*x = LabelRequest{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1522,7 +1761,7 @@ func (x *LabelRequest) String() string {
 func (*LabelRequest) ProtoMessage() {}
 
 func (x *LabelRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[19]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1535,7 +1774,7 @@ func (x *LabelRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelRequest.ProtoReflect.Descriptor instead.
 func (*LabelRequest) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{19}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *LabelRequest) GetLabels() []*Label {
@@ -1554,7 +1793,7 @@ type LabelResponse struct {
 
 func (x *LabelResponse) Reset() {
 	*x = LabelResponse{}
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1566,7 +1805,7 @@ func (x *LabelResponse) String() string {
 func (*LabelResponse) ProtoMessage() {}
 
 func (x *LabelResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[20]
+	mi := &file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1579,7 +1818,7 @@ func (x *LabelResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LabelResponse.ProtoReflect.Descriptor instead.
 func (*LabelResponse) Descriptor() ([]byte, []int) {
-	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{20}
+	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *LabelResponse) GetLabelled() int32 {
@@ -1733,21 +1972,41 @@ const file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc = "" +
 	"\x06cursor\x18\b \x01(\tR\x06cursor\"\\\n" +
 	"\x15ListDecisionsResponse\x12/\n" +
 	"\tdecisions\x18\x01 \x03(\v2\x11.fraudd.v1.RecordR\tdecisions\x12\x12\n" +
-	"\x04next\x18\x02 \x01(\tR\x04next\"A\n" +
+	"\x04next\x18\x02 \x01(\tR\x04next\"\xd5\x01\n" +
+	"\x12ListReviewsRequest\x12\x18\n" +
+	"\aaccount\x18\x01 \x01(\tR\aaccount\x12\x1a\n" +
+	"\bmerchant\x18\x02 \x01(\tR\bmerchant\x12\x12\n" +
+	"\x04rule\x18\x03 \x01(\tR\x04rule\x12\x1d\n" +
+	"\n" +
+	"min_amount\x18\x04 \x01(\x01R\tminAmount\x12\x12\n" +
+	"\x04from\x18\x05 \x01(\tR\x04from\x12\x14\n" +
+	"\x05until\x18\x06 \x01(\tR\x05until\x12\x14\n" +
+	"\x05limit\x18\a \x01(\x05R\x05limit\x12\x16\n" +
+	"\x06cursor\x18\b \x01(\tR\x06cursor\"j\n" +
+	"\x13ListReviewsResponse\x12+\n" +
+	"\areviews\x18\x01 \x03(\v2\x11.fraudd.v1.ReviewR\areviews\x12\x12\n" +
+	"\x04open\x18\x02 \x01(\x03R\x04open\x12\x12\n" +
+	"\x04next\x18\x03 \x01(\tR\x04next\"X\n" +
+	"\x06Review\x12)\n" +
+	"\x06record\x18\x01 \x01(\v2\x11.fraudd.v1.RecordR\x06record\x12#\n" +
+	"\rexpected_loss\x18\x02 \x01(\x01R\fexpectedLoss\"c\n" +
 	"\x05Label\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x14\n" +
 	"\x05label\x18\x02 \x01(\tR\x05label\x12\x12\n" +
-	"\x04time\x18\x03 \x01(\tR\x04time\"8\n" +
+	"\x04time\x18\x03 \x01(\tR\x04time\x12\x0e\n" +
+	"\x02by\x18\x04 \x01(\tR\x02by\x12\x10\n" +
+	"\x03key\x18\x05 \x01(\tR\x03key\"8\n" +
 	"\fLabelRequest\x12(\n" +
 	"\x06labels\x18\x01 \x03(\v2\x10.fraudd.v1.LabelR\x06labels\"+\n" +
 	"\rLabelResponse\x12\x1a\n" +
-	"\blabelled\x18\x01 \x01(\x05R\blabelled2\xf8\x03\n" +
+	"\blabelled\x18\x01 \x01(\x05R\blabelled2\xc6\x04\n" +
 	"\fFraudService\x12:\n" +
 	"\x05Score\x12\x17.fraudd.v1.ScoreRequest\x1a\x18.fraudd.v1.ScoreResponse\x12P\n" +
 	"\vScoreStream\x12\x1d.fraudd.v1.ScoreStreamRequest\x1a\x1e.fraudd.v1.ScoreStreamResponse(\x010\x01\x12=\n" +
 	"\x06Decide\x12\x18.fraudd.v1.DecideRequest\x1a\x19.fraudd.v1.DecideResponse\x12L\n" +
 	"\vGetDecision\x12\x1d.fraudd.v1.GetDecisionRequest\x1a\x1e.fraudd.v1.GetDecisionResponse\x12R\n" +
-	"\rListDecisions\x12\x1f.fraudd.v1.ListDecisionsRequest\x1a .fraudd.v1.ListDecisionsResponse\x12:\n" +
+	"\rListDecisions\x12\x1f.fraudd.v1.ListDecisionsRequest\x1a .fraudd.v1.ListDecisionsResponse\x12L\n" +
+	"\vListReviews\x12\x1d.fraudd.v1.ListReviewsRequest\x1a\x1e.fraudd.v1.ListReviewsResponse\x12:\n" +
 	"\x05Label\x12\x17.fraudd.v1.LabelRequest\x1a\x18.fraudd.v1.LabelResponse\x12=\n" +
 	"\x06Reload\x12\x18.fraudd.v1.ReloadRequest\x1a\x19.fraudd.v1.ReloadResponseB4Z2github.com/fraudd/fraudd/adapters/grpcapi/frauddv1b\x06proto3"
 
@@ -1763,7 +2022,7 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescGZIP() []byte {
 	return file_adapters_grpcapi_frauddv1_fraudd_proto_rawDescData
 }
 
-var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_adapters_grpcapi_frauddv1_fraudd_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_adapters_grpcapi_frauddv1_fraudd_proto_goTypes = []any{
 	(*ReloadRequest)(nil),         // 0: fraudd.v1.ReloadRequest
 	(*ReloadResponse)(nil),        // 1: fraudd.v1.ReloadResponse
@@ -1783,61 +2042,68 @@ var file_adapters_grpcapi_frauddv1_fraudd_proto_goTypes = []any{
 	(*GetDecisionResponse)(nil),   // 15: fraudd.v1.GetDecisionResponse
 	(*ListDecisionsRequest)(nil),  // 16: fraudd.v1.ListDecisionsRequest
 	(*ListDecisionsResponse)(nil), // 17: fraudd.v1.ListDecisionsResponse
-	(*Label)(nil),                 // 18: fraudd.v1.Label
-	(*LabelRequest)(nil),          // 19: fraudd.v1.LabelRequest
-	(*LabelResponse)(nil),         // 20: fraudd.v1.LabelResponse
-	nil,                           // 21: fraudd.v1.ScoreRequest.FeaturesEntry
-	nil,                           // 22: fraudd.v1.Result.ProbabilitiesEntry
-	nil,                           // 23: fraudd.v1.DecideRequest.AttributesEntry
-	nil,                           // 24: fraudd.v1.DecideRequest.FeaturesEntry
-	nil,                           // 25: fraudd.v1.DecideResponse.ProbabilitiesEntry
-	nil,                           // 26: fraudd.v1.Record.FeaturesEntry
-	nil,                           // 27: fraudd.v1.Record.ModelsEntry
-	(*structpb.ListValue)(nil),    // 28: google.protobuf.ListValue
-	(*structpb.Value)(nil),        // 29: google.protobuf.Value
+	(*ListReviewsRequest)(nil),    // 18: fraudd.v1.ListReviewsRequest
+	(*ListReviewsResponse)(nil),   // 19: fraudd.v1.ListReviewsResponse
+	(*Review)(nil),                // 20: fraudd.v1.Review
+	(*Label)(nil),                 // 21: fraudd.v1.Label
+	(*LabelRequest)(nil),          // 22: fraudd.v1.LabelRequest
+	(*LabelResponse)(nil),         // 23: fraudd.v1.LabelResponse
+	nil,                           // 24: fraudd.v1.ScoreRequest.FeaturesEntry
+	nil,                           // 25: fraudd.v1.Result.ProbabilitiesEntry
+	nil,                           // 26: fraudd.v1.DecideRequest.AttributesEntry
+	nil,                           // 27: fraudd.v1.DecideRequest.FeaturesEntry
+	nil,                           // 28: fraudd.v1.DecideResponse.ProbabilitiesEntry
+	nil,                           // 29: fraudd.v1.Record.FeaturesEntry
+	nil,                           // 30: fraudd.v1.Record.ModelsEntry
+	(*structpb.ListValue)(nil),    // 31: google.protobuf.ListValue
+	(*structpb.Value)(nil),        // 32: google.protobuf.Value
 }
 var file_adapters_grpcapi_frauddv1_fraudd_proto_depIdxs = []int32{
-	21, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
-	28, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
+	24, // 0: fraudd.v1.ScoreRequest.features:type_name -> fraudd.v1.ScoreRequest.FeaturesEntry
+	31, // 1: fraudd.v1.ScoreRequest.rows:type_name -> google.protobuf.ListValue
 	4,  // 2: fraudd.v1.ScoreResponse.results:type_name -> fraudd.v1.Result
-	22, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
+	25, // 3: fraudd.v1.Result.probabilities:type_name -> fraudd.v1.Result.ProbabilitiesEntry
 	5,  // 4: fraudd.v1.Result.reasons:type_name -> fraudd.v1.Reason
-	29, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
+	32, // 5: fraudd.v1.Reason.value:type_name -> google.protobuf.Value
 	7,  // 6: fraudd.v1.ScoreStreamRequest.header:type_name -> fraudd.v1.ScoreStreamHeader
-	23, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
-	24, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
-	25, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
+	26, // 7: fraudd.v1.DecideRequest.attributes:type_name -> fraudd.v1.DecideRequest.AttributesEntry
+	27, // 8: fraudd.v1.DecideRequest.features:type_name -> fraudd.v1.DecideRequest.FeaturesEntry
+	28, // 9: fraudd.v1.DecideResponse.probabilities:type_name -> fraudd.v1.DecideResponse.ProbabilitiesEntry
 	5,  // 10: fraudd.v1.DecideResponse.reasons:type_name -> fraudd.v1.Reason
 	11, // 11: fraudd.v1.Record.outcome:type_name -> fraudd.v1.DecideResponse
 	10, // 12: fraudd.v1.Record.payment:type_name -> fraudd.v1.DecideRequest
-	18, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
-	26, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
-	27, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
+	21, // 13: fraudd.v1.Record.labels:type_name -> fraudd.v1.Label
+	29, // 14: fraudd.v1.Record.features:type_name -> fraudd.v1.Record.FeaturesEntry
+	30, // 15: fraudd.v1.Record.models:type_name -> fraudd.v1.Record.ModelsEntry
 	12, // 16: fraudd.v1.Record.shadows:type_name -> fraudd.v1.Shadow
 	13, // 17: fraudd.v1.GetDecisionResponse.record:type_name -> fraudd.v1.Record
 	13, // 18: fraudd.v1.ListDecisionsResponse.decisions:type_name -> fraudd.v1.Record
-	18, // 19: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
-	29, // 20: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
-	29, // 21: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
-	2,  // 22: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
-	8,  // 23: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
-	10, // 24: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
-	14, // 25: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
-	16, // 26: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
-	19, // 27: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
-	0,  // 28: fraudd.v1.FraudService.Reload:input_type -> fraudd.v1.ReloadRequest
-	3,  // 29: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
-	9,  // 30: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
-	11, // 31: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
-	15, // 32: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
-	17, // 33: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
-	20, // 34: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
-	1,  // 35: fraudd.v1.FraudService.Reload:output_type -> fraudd.v1.ReloadResponse
-	29, // [29:36] is the sub-list for method output_type
-	22, // [22:29] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	20, // 19: fraudd.v1.ListReviewsResponse.reviews:type_name -> fraudd.v1.Review
+	13, // 20: fraudd.v1.Review.record:type_name -> fraudd.v1.Record
+	21, // 21: fraudd.v1.LabelRequest.labels:type_name -> fraudd.v1.Label
+	32, // 22: fraudd.v1.ScoreRequest.FeaturesEntry.value:type_name -> google.protobuf.Value
+	32, // 23: fraudd.v1.Record.FeaturesEntry.value:type_name -> google.protobuf.Value
+	2,  // 24: fraudd.v1.FraudService.Score:input_type -> fraudd.v1.ScoreRequest
+	8,  // 25: fraudd.v1.FraudService.ScoreStream:input_type -> fraudd.v1.ScoreStreamRequest
+	10, // 26: fraudd.v1.FraudService.Decide:input_type -> fraudd.v1.DecideRequest
+	14, // 27: fraudd.v1.FraudService.GetDecision:input_type -> fraudd.v1.GetDecisionRequest
+	16, // 28: fraudd.v1.FraudService.ListDecisions:input_type -> fraudd.v1.ListDecisionsRequest
+	18, // 29: fraudd.v1.FraudService.ListReviews:input_type -> fraudd.v1.ListReviewsRequest
+	22, // 30: fraudd.v1.FraudService.Label:input_type -> fraudd.v1.LabelRequest
+	0,  // 31: fraudd.v1.FraudService.Reload:input_type -> fraudd.v1.ReloadRequest
+	3,  // 32: fraudd.v1.FraudService.Score:output_type -> fraudd.v1.ScoreResponse
+	9,  // 33: fraudd.v1.FraudService.ScoreStream:output_type -> fraudd.v1.ScoreStreamResponse
+	11, // 34: fraudd.v1.FraudService.Decide:output_type -> fraudd.v1.DecideResponse
+	15, // 35: fraudd.v1.FraudService.GetDecision:output_type -> fraudd.v1.GetDecisionResponse
+	17, // 36: fraudd.v1.FraudService.ListDecisions:output_type -> fraudd.v1.ListDecisionsResponse
+	19, // 37: fraudd.v1.FraudService.ListReviews:output_type -> fraudd.v1.ListReviewsResponse
+	23, // 38: fraudd.v1.FraudService.Label:output_type -> fraudd.v1.LabelResponse
+	1,  // 39: fraudd.v1.FraudService.Reload:output_type -> fraudd.v1.ReloadResponse
+	32, // [32:40] is the sub-list for method output_type
+	24, // [24:32] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_adapters_grpcapi_frauddv1_fraudd_proto_init() }
@@ -1854,7 +2120,7 @@ func file_adapters_grpcapi_frauddv1_fraudd_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc), len(file_adapters_grpcapi_frauddv1_fraudd_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   28,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,7 @@ const (
 	FraudService_Decide_FullMethodName        = "/fraudd.v1.FraudService/Decide"
 	FraudService_GetDecision_FullMethodName   = "/fraudd.v1.FraudService/GetDecision"
 	FraudService_ListDecisions_FullMethodName = "/fraudd.v1.FraudService/ListDecisions"
+	FraudService_ListReviews_FullMethodName   = "/fraudd.v1.FraudService/ListReviews"
 	FraudService_Label_FullMethodName         = "/fraudd.v1.FraudService/Label"
 	FraudService_Reload_FullMethodName        = "/fraudd.v1.FraudService/Reload"
 )
@@ -50,6 +51,8 @@ type FraudServiceClient interface {
 	GetDecision(ctx context.Context, in *GetDecisionRequest, opts ...grpc.CallOption) (*GetDecisionResponse, error)
 	// ListDecisions gives a page of them, the latest payment first.
 	ListDecisions(ctx context.Context, in *ListDecisionsRequest, opts ...grpc.CallOption) (*ListDecisionsResponse, error)
+	// ListReviews gives a page of the open reviews, the highest expected loss first.
+	ListReviews(ctx context.Context, in *ListReviewsRequest, opts ...grpc.CallOption) (*ListReviewsResponse, error)
 	// Label keeps all of the labels or none. An unknown id is NOT_FOUND.
 	Label(ctx context.Context, in *LabelRequest, opts ...grpc.CallOption) (*LabelResponse, error)
 	// Reload puts the daemon's config in force anew. If that has problems, the status
@@ -118,6 +121,16 @@ func (c *fraudServiceClient) ListDecisions(ctx context.Context, in *ListDecision
 	return out, nil
 }
 
+func (c *fraudServiceClient) ListReviews(ctx context.Context, in *ListReviewsRequest, opts ...grpc.CallOption) (*ListReviewsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListReviewsResponse)
+	err := c.cc.Invoke(ctx, FraudService_ListReviews_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *fraudServiceClient) Label(ctx context.Context, in *LabelRequest, opts ...grpc.CallOption) (*LabelResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(LabelResponse)
@@ -160,6 +173,8 @@ type FraudServiceServer interface {
 	GetDecision(context.Context, *GetDecisionRequest) (*GetDecisionResponse, error)
 	// ListDecisions gives a page of them, the latest payment first.
 	ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error)
+	// ListReviews gives a page of the open reviews, the highest expected loss first.
+	ListReviews(context.Context, *ListReviewsRequest) (*ListReviewsResponse, error)
 	// Label keeps all of the labels or none. An unknown id is NOT_FOUND.
 	Label(context.Context, *LabelRequest) (*LabelResponse, error)
 	// Reload puts the daemon's config in force anew. If that has problems, the status
@@ -189,6 +204,9 @@ func (UnimplementedFraudServiceServer) GetDecision(context.Context, *GetDecision
 }
 func (UnimplementedFraudServiceServer) ListDecisions(context.Context, *ListDecisionsRequest) (*ListDecisionsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListDecisions not implemented")
+}
+func (UnimplementedFraudServiceServer) ListReviews(context.Context, *ListReviewsRequest) (*ListReviewsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListReviews not implemented")
 }
 func (UnimplementedFraudServiceServer) Label(context.Context, *LabelRequest) (*LabelResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Label not implemented")
@@ -296,6 +314,24 @@ func _FraudService_ListDecisions_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _FraudService_ListReviews_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListReviewsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(FraudServiceServer).ListReviews(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: FraudService_ListReviews_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(FraudServiceServer).ListReviews(ctx, req.(*ListReviewsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _FraudService_Label_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(LabelRequest)
 	if err := dec(in); err != nil {
@@ -354,6 +390,10 @@ var FraudService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListDecisions",
 			Handler:    _FraudService_ListDecisions_Handler,
+		},
+		{
+			MethodName: "ListReviews",
+			Handler:    _FraudService_ListReviews_Handler,
 		},
 		{
 			MethodName: "Label",

@@ -138,6 +138,10 @@ func (m *fields) label() (label fraud.Label) {
 			label.Class = fraud.Decision(m.string())
 		case 2:
 			label.Time = timeOf(int64(m.bits))
+		case 3:
+			label.By = m.string()
+		case 4:
+			label.Key = m.string()
 		}
 	}
 	return label

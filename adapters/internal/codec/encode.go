@@ -33,7 +33,7 @@ func (e *Encoder) Record(r *fraud.Record) ([]byte, error) {
 		Stamped: r.Stamped, Attributes: r.Attributes, Features: r.Features,
 	}
 	for _, label := range r.Labels {
-		m.Labels = append(m.Labels, &storev1.Label{Class: string(label.Class), Time: optionalTime(label.Time)})
+		m.Labels = append(m.Labels, &storev1.Label{Class: string(label.Class), Time: optionalTime(label.Time), By: label.By, Key: label.Key})
 	}
 	if o := r.Outcome; o != nil {
 		m.Outcome = &e.outcomeMessage

@@ -5,6 +5,7 @@ for i = 2, #ARGV, 3 do
   local id, place = ARGV[i], ARGV[i + 1] .. ARGV[i]
   if server.call('ZREM', order, place) == 1 then
     server.call('ZREM', accounts, ARGV[i + 2] .. place)
+    requeue(id, server.call('HGET', records, id), false)
     server.call('HDEL', records, id)
     server.call('HDEL', evidence, id)
     count = count + 1

@@ -1,5 +1,5 @@
 -- What every script on a shard begins with. ARGV[1] is the id of the store that the caller opened.
-local state, records, evidence, editions, order, accounts, events = unpack(KEYS)
+local state, records, evidence, editions, order, accounts, reviews, events = unpack(KEYS)
 
 local function ours() return server.call('HGET', state, 'store') == ARGV[1] end
 

@@ -26,6 +26,7 @@ for k = 1, #ids do
   if expected == '*' or expected == (old and old:sub(1, HEADER_SIZE) or '') then
     saved[k], written[id] = '1', value
     add(values, id, value)
+    requeue(id, old, value)
     if not old then
       local place = value:sub(1, POSITION_SIZE) .. id
       add(byTime, '0', place)

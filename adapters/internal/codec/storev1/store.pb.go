@@ -216,9 +216,12 @@ func (x *Record) GetLabels() []*Label {
 }
 
 type Label struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Class         string                 `protobuf:"bytes,1,opt,name=class" json:"class,omitempty"`
-	Time          *int64                 `protobuf:"fixed64,2,opt,name=time" json:"time,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Class string                 `protobuf:"bytes,1,opt,name=class" json:"class,omitempty"`
+	Time  *int64                 `protobuf:"fixed64,2,opt,name=time" json:"time,omitempty"`
+	// Who the caller said gave it, and the name of the caller's API key.
+	By            string `protobuf:"bytes,3,opt,name=by" json:"by,omitempty"`
+	Key           string `protobuf:"bytes,4,opt,name=key" json:"key,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -265,6 +268,20 @@ func (x *Label) GetTime() int64 {
 		return *x.Time
 	}
 	return 0
+}
+
+func (x *Label) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Label) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
 }
 
 type Outcome struct {
@@ -682,10 +699,12 @@ const file_adapters_internal_codec_storev1_store_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\x1a;\n" +
 	"\rFeaturesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"8\n" +
+	"\x05value\x18\x02 \x01(\x02R\x05value:\x028\x01\"Z\n" +
 	"\x05Label\x12\x14\n" +
 	"\x05class\x18\x01 \x01(\tR\x05class\x12\x19\n" +
-	"\x04time\x18\x02 \x01(\x10B\x05\xaa\x01\x02\b\x01R\x04time\"\xb1\x02\n" +
+	"\x04time\x18\x02 \x01(\x10B\x05\xaa\x01\x02\b\x01R\x04time\x12\x0e\n" +
+	"\x02by\x18\x03 \x01(\tR\x02by\x12\x10\n" +
+	"\x03key\x18\x04 \x01(\tR\x03key\"\xb1\x02\n" +
 	"\aOutcome\x12\x1a\n" +
 	"\bdecision\x18\x01 \x01(\tR\bdecision\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12$\n" +
