@@ -1,19 +1,24 @@
 package dataset
 
-import (
-	"slices"
-
-	"github.com/fraudd/fraudd/core/fraud"
-)
+import "github.com/fraudd/fraudd/core/fraud"
 
 // These end the header of an export, and say who gave a label. They are no fields of a log, so
 // that no model's mapping ever names them.
 const byColumn, keyColumn = "label_by", "label_key"
 
-// authorColumns returns those of the two that the file has.
-func (f *File) authorColumns() (columns []int) {
+// authorNamed returns the one of the two that a column's name stands for, or "".
+func authorNamed(column string) string {
 	for _, name := range []string{byColumn, keyColumn} {
-		if i := slices.Index(f.columns, name); i >= 0 && !f.ignored(i) {
+		if squash(column) == squash(name) {
+			return name
+		}
+	}
+	return ""
+}
+
+func (f *File) authorColumns() (columns []int) {
+	for i, column := range f.columns {
+		if authorNamed(column) != "" && !f.ignored(i) {
 			columns = append(columns, i)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/fraudd/fraudd/core/name"
+	"github.com/fraudd/fraudd/core/spelling"
 )
 
 // absent stands in for the index of a column that a file lacks.
@@ -29,7 +30,7 @@ func nameColumns(h head) ([]string, error) {
 		if !utf8.ValidString(given) {
 			return nil, fault("the name of column %d %s", i+1, notUTF8)
 		}
-		column := norm.NFC.String(strings.TrimSpace(given))
+		column := spelling.Unguard(norm.NFC.String(strings.TrimSpace(given)))
 		if column == "" {
 			column = fmt.Sprintf("unnamed_%d", i+1)
 		}

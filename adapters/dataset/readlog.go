@@ -310,7 +310,7 @@ func valueOf(field, cell string) string {
 	case field == fieldAccount || strings.HasPrefix(field, attributePrefix):
 		cell = fraud.CardDigits(cell)
 	}
-	return spelling.Unguard(cell)
+	return cell
 }
 
 func (r *logReader) finish(needLabels bool) (*Log, error) {

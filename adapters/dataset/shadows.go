@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -88,14 +89,15 @@ func (r *logReader) setRecordedApart() {
 		l.recorded[scores.Name] = scores
 	}
 	for column, d := range r.recorded {
-		l.recorded[r.file.columns[column]] = fraud.Column{Text: new(d.Text)}
+		name := r.file.columns[column]
+		l.recorded[cmp.Or(authorNamed(name), name)] = fraud.Column{Text: new(d.Text)}
 	}
 	l.features = l.features[:own]
 }
 
 func (l *Log) recordedText(column string, row int) string {
 	if c := l.recorded[column]; c.Text != nil {
-		return spelling.Unguard(c.Text.At(row))
+		return c.Text.At(row)
 	}
 	return ""
 }

@@ -30,7 +30,8 @@ func (f *File) table(ctx context.Context, needLabels bool) (*fraud.Table, error)
 	}
 	var columns []int
 	for i := range f.columns {
-		if i != labelColumn && !f.ignored(i) {
+		isAuthor := f.IsExport() && slices.Contains(f.authorColumns(), i)
+		if i != labelColumn && !f.ignored(i) && !isAuthor {
 			columns = append(columns, i)
 		}
 	}

@@ -25,12 +25,14 @@ func (d *dictionary) add(cell []byte) bool {
 		if !utf8.Valid(cell) {
 			return false
 		}
-		value := string(spelling.Text(cell))
-		if code, known = d.codes[value]; !known {
+		value := spelling.Unguard(string(spelling.Text(cell)))
+		// A value that begins with an apostrophe is the spelling of another.
+		spelt := spelling.Guard(value)
+		if code, known = d.codes[spelt]; !known {
 			code = int32(len(d.Values))
-			d.Values, d.codes[value] = append(d.Values, value), code
+			d.Values, d.codes[spelt] = append(d.Values, value), code
 		}
-		if value != string(cell) {
+		if spelt != string(cell) {
 			d.codes[string(cell)] = code
 		}
 	}

@@ -105,6 +105,25 @@ func TestDecisionsAndCardsInALog(t *testing.T) {
 	equal(t, strings.Join(got, " "), "4111111111111111:review: 4111111111111111:: 12-34::")
 }
 
+func TestAuthorsAreFoundInAnySpellingAndAreNoInputsOfATable(t *testing.T) {
+	want := fraud.Author{By: "=Ann", Key: "desk"}
+	log, err := readLog(t, "time,account,amount,label,Label By,LABEL_KEY\n2025-01-01,a,1,fraud,'=Ann,desk\n", Options{})
+	must(t, err)
+	equal(t, log.At(0).LabelAuthor, want)
+
+	var export strings.Builder
+	record := func(class fraud.Decision) *fraud.Record {
+		return &fraud.Record{Transaction: fraud.Transaction{Account: "a", Time: noon}, Labels: []fraud.Label{{Class: class, Time: noon, Author: want}}}
+	}
+	must(t, WriteRecords(&export, recordsOf(record(fraud.Legitimate), record(fraud.Fraudulent))))
+	file, err := Open("-", strings.NewReader(export.String()), Options{})
+	must(t, err)
+	defer file.Close()
+	table, err := file.Table(t.Context())
+	must(t, err)
+	equal(t, table.Columns[len(table.Columns)-1].Name, "rule")
+}
+
 func TestWriteRecordsWritesWhatWasThereAtItsStart(t *testing.T) {
 	record := func(id string) *fraud.Record {
 		return &fraud.Record{Transaction: fraud.Transaction{ID: id, Account: "a", Time: noon, Attributes: map[string]string{id: "x"}}}

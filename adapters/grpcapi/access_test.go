@@ -277,6 +277,7 @@ func FuzzMessages(f *testing.F) {
 			&frauddv1.DecideRequest{Id: "p", Account: "a", Amount: new(1.0), Time: "2025-03-01", Features: map[string]float32{"risk": 0}},
 			&frauddv1.LabelRequest{Labels: []*frauddv1.Label{{Id: "p", Label: "review"}}},
 			&frauddv1.ListDecisionsRequest{Account: "a", Limit: 1, Cursor: "x"},
+			&frauddv1.ListReviewsRequest{Merchant: "m", MinAmount: 1, Limit: 1},
 		} {
 			f.Add(uint8(i), must(proto.Marshal(message)))
 		}

@@ -37,6 +37,10 @@ func TestAPaymentIsDecidedLabelledAndReadBack(t *testing.T) {
 		"account_opened":null, "attributes":{"ip":null}, "explain":null, "device":""`), "200 "+decided+"}")
 	expect("POST", "/v1/decisions", payment(`"id":`+id+`,"card_present":0`), `409 {"error":"the id is taken: \"`+id+`\" came before with another card_present`)
 
+	expect("GET", "/v1/reviews", "", `200 {"reviews":[`+decided+`,"payment":{"id":"`+id+`","account":"a","amount":250,"time":"2025-03-01T00:00:00Z",`+
+		`"features":{"risk":0}},"expected_loss":62.5}],"open":1}`)
+	expect("GET", "/v1/reviews?min_amount=250.01", "", `200 {"reviews":[],"open":1}`)
+
 	expect("POST", "/v1/labels", `{"id":`+id+`,"label":"fraudulent","time":"2025-03-02"}`, `200 {"labelled":1}`)
 	const correction = `{"id":` + id + `,"label":"legitimate","time":"2025-03-03"}`
 	expect("POST", "/v1/labels", `[ `+correction+` , `+correction+` ]`, `200 {"labelled":2}`)
@@ -96,6 +100,12 @@ func TestMistakesAboutPaymentsNameTheirFieldAndStoreNothing(t *testing.T) {
 	} {
 		expect("GET", "/v1/decisions?"+query, "", `400 {"error":"`+want)
 	}
+	for query, want := range map[string]string{
+		"label=none": `unknown field \"label\"`, "limit=1001": `\"limit\"`, "min_amount=1,5": `\"min_amount\"`, "min_amount=NaN": `\"min_amount\"`, "until=soon": `\"until\"`,
+		"cursor=" + strings.Repeat("0", 32): `\"cursor\"`, "cursor=" + strings.Repeat("f", 48): `\"cursor\"`,
+	} {
+		expect("GET", "/v1/reviews?"+query, "", `400 {"error":"`+want)
+	}
 	expect("POST", "/v1/decisions", payment(`"id":1`+strings.Repeat(" ", maxPaymentBody)), "413")
 	expect("PUT", "/v1/decisions", payment(`"id":1`), `405 {"error":"use GET, POST"}`)
 	expect("POST", "/v1/decisions/1", payment(`"id":1`), `405 {"error":"use GET"}`)
@@ -112,6 +122,9 @@ func TestAFailedScorerIsStoredButAFailedStoreIsNot(t *testing.T) {
 		t.Fatal(err)
 	}
 	expect("POST", "/v1/decisions", payment(`"id":1`), `200 {"id":"1","time":"2025-03-01T00:00:00Z","decision":"review","reasons":[],"degraded":["sum"]}`)
+	if got := call(t, "GET", address+"/v1/reviews", ""); !strings.HasSuffix(got, `"expected_loss":250}],"open":1}`) {
+		t.Errorf("got %s", got)
+	}
 	if err := store.Close(); err != nil {
 		t.Fatal(err)
 	}
@@ -122,4 +135,5 @@ func TestAFailedScorerIsStoredButAFailedStoreIsNot(t *testing.T) {
 	expect("POST", "/v1/labels", `{"id":1,"label":"review"}`, unavailable)
 	expect("GET", "/v1/decisions/1", "", unavailable)
 	expect("GET", "/v1/decisions", "", unavailable)
+	expect("GET", "/v1/reviews", "", unavailable)
 }

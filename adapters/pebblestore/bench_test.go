@@ -115,6 +115,22 @@ func BenchmarkStore(b *testing.B) {
 	b.Run("forget nothing", func(b *testing.B) { must(b, s.Forget(b.Context(), before)) })
 }
 
+func BenchmarkReviews(b *testing.B) {
+	for _, share := range []float64{0.05, 0.5} {
+		b.Run(fmt.Sprint("open=", share), func(b *testing.B) {
+			dir := b.TempDir()
+			s := open(b, dir, Options{})
+			porttest.BenchmarkReviews(b, s, 1_000_000, share)
+			b.Run("reopen", func(b *testing.B) {
+				for b.Loop() {
+					must(b, s.Close())
+					s = open(b, dir, Options{})
+				}
+			})
+		})
+	}
+}
+
 func BenchmarkOpenEmpty(b *testing.B) {
 	for b.Loop() {
 		must(b, open(b, b.TempDir(), Options{}).Close())

@@ -59,3 +59,7 @@ func BenchmarkFailover(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkReviews(b *testing.B) {
+	porttest.BenchmarkReviews(b, open(b, valkeytest.Start(b).URL(), Options{Purpose: ToImport}), 1_000_000, 0.5)
+}

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// mostExamined bounds the work on one page, and longestRun that of a server on one call.
-	mostExamined = 20_000
+	// mostExamined bounds the work on one page, and longestRun that of all shards in one round trip.
+	mostExamined = 10_000
 	longestRun   = 4096
 )
 
@@ -30,7 +30,7 @@ func (s *Store) Reviews(ctx context.Context, scope ports.ReviewScope) (page port
 	var ids []string
 	var open int
 	sieve, list, after := codec.NewSieve(scope, mostExamined), listOf(scope), scope.After
-	for length, more := scope.Limit+1, true; more; length = min(4*length, longestRun) {
+	for length, more := scope.Limit+1, true; more; length = min(4*length, 1+longestRun/len(s.shards)) {
 		var run []waiting
 		if run, after, open, err = s.readReviews(ctx, list, after, length); err != nil {
 			return page, err

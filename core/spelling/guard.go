@@ -31,7 +31,7 @@ func needsGuard(text string) bool {
 		return false
 	case strings.IndexByte("=+-@\t\r", text[0]) >= 0:
 		_, err := strconv.ParseFloat(text, 64)
-		return err != nil
+		return err != nil || strings.ContainsAny(text, "iIxX_") // which only Go takes for numbers, as in -inf
 	}
 	return strings.ContainsAny(text, ",+") && floatID.MatchString(text)
 }

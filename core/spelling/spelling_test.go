@@ -21,7 +21,7 @@ func TestText(t *testing.T) {
 
 func TestGuard(t *testing.T) {
 	for text, guarded := range map[string]bool{
-		"=1+1": true, "@SUM(A1)": true, "-2+3": true, "+x": true, "\t=1": true, "'=1": true, "''=1": true, "1.5E+10": true, "1042,0": true,
+		"=1+1": true, "@SUM(A1)": true, "-2+3": true, "+x": true, "\t=1": true, "'=1": true, "''=1": true, "1.5E+10": true, "1042,0": true, "-Inf": true, "+0x1p3": true,
 		"": false, "-": false, "-12.5": false, "+4420": false, "a=b": false, "'": false, "'t Hoekje": false, "1,05": false,
 	} {
 		want := text
