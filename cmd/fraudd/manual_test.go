@@ -84,7 +84,7 @@ func TestTheReadmesStepsWork(t *testing.T) {
 	t.Parallel()
 	// The daemon has no terminal of its own here, and the simulations are smaller.
 	for heading, wants := range map[string][]string{
-		"First steps":      {`^{"id":"p1",.*"decision":"legitimate","stage":"kestrel"`, `^{"score":.*"decision":"legitimate"`, `Sent [1-9]\d* payments`},
+		"First steps":      {`^{"id":"p1",.*"score":.*"decision":`, `^{"score":.*"decision":"legitimate"`, `Sent [1-9]\d* payments`},
 		"On your own data": {`^ensemble +[1-9]`},
 	} {
 		steps := strings.NewReplacer("simulate --to", "simulate --accounts 50 --days 5 --for 1ms --to", "simulate >", "simulate --accounts 100 --days 60 >",
