@@ -89,6 +89,19 @@ func logarithmic(title string, low, high float64) axis {
 
 func label(value float64) string { return strconv.FormatFloat(value, 'g', 7, 64) }
 
+// short gives an axis the labels 20k and 3M, since an upright one has no room for more digits.
+func (a axis) short() axis {
+	for i, t := range a.Ticks {
+		switch value, _ := strconv.ParseFloat(t.Label, 64); {
+		case value >= 1e6:
+			a.Ticks[i].Label = label(value/1e6) + "M"
+		case value >= 1e3:
+			a.Ticks[i].Label = label(value/1e3) + "k"
+		}
+	}
+	return a
+}
+
 // odds returns an axis of log-odds, whose ticks name probabilities, the roundest first.
 func odds(title string, low, high float64) axis {
 	a := axis{Title: title, low: low, high: high}

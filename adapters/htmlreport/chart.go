@@ -82,12 +82,18 @@ func (c chart) Legend() []series {
 	return slices.DeleteFunc(slices.Clone(c.Series), func(s series) bool { return s.Name == "" })
 }
 
+// at returns where a point lies in the square.
+func (c *chart) at(p metric.Point) (x, y int) {
+	return int(math.Round(side * c.X.place(p.X))), side - int(math.Round(side*c.Y.place(p.Y)))
+}
+
 // draw adds a path that takes the command first to the first point, and next to each
 // other. A command is a format for the point's place.
 func (c *chart) draw(s series, first, next string, points []metric.Point) {
 	var path strings.Builder
 	for _, p := range points {
-		fmt.Fprintf(&path, first, int(math.Round(side*c.X.place(p.X))), side-int(math.Round(side*c.Y.place(p.Y))))
+		x, y := c.at(p)
+		fmt.Fprintf(&path, first, x, y)
 		first = next
 	}
 	s.Path = path.String()
@@ -121,6 +127,17 @@ func (c *chart) uprights(name string, ink ink, xs ...float32) {
 	}
 	down := "M%d %dV" + strconv.Itoa(side)
 	c.draw(series{Name: name, Shape: stroked, Ink: ink}, down, down, tops)
+}
+
+// whiskers draws an upright line from each of the tops down to the matching bottom.
+func (c *chart) whiskers(name string, ink ink, tops []metric.Point, bottoms []float64) {
+	var path strings.Builder
+	for i, top := range tops {
+		x, y := c.at(top)
+		_, bottom := c.at(metric.Point{Y: bottoms[i]})
+		fmt.Fprintf(&path, "M%d %dV%d", x, y, bottom)
+	}
+	c.Series = append(c.Series, series{Name: name, Shape: stroked, Ink: ink, Path: path.String()})
 }
 
 // histogram draws each group's shares as steps.

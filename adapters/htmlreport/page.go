@@ -1,6 +1,6 @@
 // Package htmlreport draws results as one HTML file that loads nothing and runs no script.
 //
-// A page is chapters of sections, each of which fills in some of a few kinds of
+// A page is its findings and then chapters of detail. Both are sections, each of which fills in some of a few kinds of
 // content. All text, that of the charts too, reaches the file through the template,
 // which escapes it.
 package htmlreport
@@ -13,7 +13,6 @@ import (
 	"fmt"
 	"html/template"
 	"slices"
-	"strconv"
 )
 
 var (
@@ -26,6 +25,7 @@ var (
 type page struct {
 	Title, Data string
 	Facts       []string
+	Findings    []section
 	Chapters    []chapter
 }
 
@@ -38,12 +38,19 @@ type chapter struct {
 
 // section shows its parts in the order of its fields. The zero section is left out.
 type section struct {
-	Title  string
-	Text   []string
-	Tiles  []tile
-	Rules  []ruleCard
-	Tables []table
-	Charts []chart
+	// ID is only for a finding, which the table of contents links to.
+	ID, Title string
+	Headline  string
+	Warnings  []string
+	Text      []string
+	Tiles     []tile
+	Points    []pair
+	Rules     []ruleCard
+	Tables    []table
+	Charts    []chart
+	// Further tables are those that a chart above them sums up.
+	Further []table
+	Sheets  []sheet
 	// Panels are small charts of one kind, which share the one Legend and Reading.
 	Legend  []series
 	Panels  []chart
@@ -53,28 +60,62 @@ type section struct {
 // tile is a headline figure.
 type tile struct{ Name, Value, Note string }
 
+type pair struct{ Name, Value string }
+
+// sheet is a box of facts.
+type sheet struct {
+	Title string
+	// Wide gives the sheet a row of its own.
+	Wide     bool
+	Pairs    []pair
+	Settings []pair
+}
+
+// add leaves out a fact with no value.
+func (s *sheet) add(name, value string) {
+	if value != "" {
+		s.Pairs = append(s.Pairs, pair{name, value})
+	}
+}
+
 type table struct {
+	Title   string
 	Header  []string
 	Rows    []row
 	Reading string
 }
 
 type row struct {
-	Name  string
-	Cells []string
+	// Tag is small print beside the name.
+	Name, Tag string
+	Style     rowStyle
+	Cells     []string
 	// Strip and Note each take a further column, if they are set.
 	Strip *chart
 	Note  string
 }
+
+// rowStyle is a class of page.css.
+type rowStyle string
+
+const (
+	marked rowStyle = "marked"
+	// indented is for a row that is part of the one above.
+	indented rowStyle = "indented"
+)
+
+func (t *table) last() *row { return &t.Rows[len(t.Rows)-1] }
 
 func (t *table) add(name string, cells ...string) {
 	t.Rows = append(t.Rows, row{Name: name, Cells: cells})
 }
 
 func (p page) render() ([]byte, error) {
+	isEmpty := func(s section) bool { return s.Title == "" }
+	p.Findings = slices.DeleteFunc(p.Findings, isEmpty)
 	for i := range p.Chapters {
 		c := &p.Chapters[i]
-		c.Sections = slices.DeleteFunc(c.Sections, func(s section) bool { return s.Title == "" })
+		c.Sections = slices.DeleteFunc(c.Sections, isEmpty)
 	}
 	t, err := template.New("page").Parse(layout)
 	if err != nil {
@@ -97,16 +138,4 @@ func limit[T any](s *section, items []T, n int, what string) []T {
 	}
 	s.Text = append(s.Text, fmt.Sprintf("Only %d of the %s %s are drawn.", n, count(len(items)), what))
 	return items[:n]
-}
-
-func figure[F float32 | float64](x F) string { return fmt.Sprintf("%.4f", x) }
-
-func percent(share float64) string { return fmt.Sprintf("%.2f%%", 100*share) }
-
-// count groups the digits of n in threes.
-func count(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fraudd/fraudd/core/deciding"
+	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/training"
 )
 
@@ -24,26 +26,48 @@ type Augmenter struct {
 	Trial *training.Trial
 }
 
-// Training returns the page of scorers that learned from the named data. augmenter is
+// About says what a page's findings are of.
+type About struct {
+	Data string
+	// Mode is the policy's.
+	Mode policy.Mode
+	// Cards has one for each scorer. The findings are of the first.
+	Cards []Card
+}
+
+// Training returns the page of scorers that learned from the data. augmenter is
 // nil if they learned from real rows alone.
-func Training(data string, plan *training.Plan, scorers []Scorer, augmenter *Augmenter) ([]byte, error) {
+func Training(about About, plan *training.Plan, scorers []Scorer, augmenter *Augmenter) ([]byte, error) {
 	s := plan.Split
-	p := page{Title: "Training report", Data: data, Facts: []string{
-		count(len(plan.Schema.Inputs)) + " inputs",
-		count(len(s.Train)) + " training rows",
-		count(len(s.Validation)) + " validation rows",
-		count(len(s.Test)) + " test rows",
+	p := page{Title: "Training report", Data: about.Data, Facts: []string{
+		several(len(plan.Schema.Inputs), "input"),
+		several(len(s.Train), "training row"),
+		several(len(s.Validation), "validation row"),
+		several(len(s.Test), "test row"),
 	}}
+	f := findings{About: about, rows: plan.Extent(s.Test), data: trainingData(about.Data, plan, augmenter)}
+	f.rows.Simulated = plan.Extent(s.Train).Simulated
 	for _, scorer := range scorers {
 		at := len(p.Chapters)
-		if scorer.Model.Routing != nil {
-			at = 0 // an ensemble comes before its stages
+		if scorer.Name == f.name() {
+			at, f.report, f.study, f.funnel = 0, scorer.Test, scorer.Study, scorer.Funnel
+		} else if scorer.Test != nil {
+			f.others = append(f.others, training.Peer{Name: scorer.Name, Report: scorer.Test})
 		}
-		p.Chapters = slices.Insert(p.Chapters, at, trained(plan, scorer))
+		c := trained(plan, scorer)
+		if scorer.Name != f.name() {
+			c.Sections = append(c.Sections, funnel(scorer.Funnel))
+		}
+		p.Chapters = slices.Insert(p.Chapters, at, c)
+	}
+	if f.scope = "These are test rows, which had no part in shaping the model."; f.origin().Refit {
+		f.scope = "These are test rows, which had no part in shaping the model that was tested."
+		f.cautions = []string{"The model that is kept was then trained again on all rows, so it has not been tested itself. These figures are of its forerunner."}
 	}
 	if augmenter != nil {
 		p.Chapters = append(p.Chapters, augmented(*augmenter))
 	}
+	p.Findings = f.sections()
 	return p.render()
 }
 
@@ -62,7 +86,6 @@ func trained(plan *training.Plan, s Scorer) chapter {
 		c.Sections = results(s.Test, "These are test rows, which had no part in shaping the model.")
 	}
 	c.Sections = append(c.Sections,
-		funnel(s.Funnel),
 		withAndWithout(s.Test, s.Augmentation),
 		rules(m.Rules),
 		cuts(plan.Profiles(s.Outcome), m.Classes),
@@ -73,26 +96,38 @@ func trained(plan *training.Plan, s Scorer) chapter {
 	return c
 }
 
-// Evaluation returns the page of a scorer that was judged on the named data.
-func Evaluation(data, scorer string, v *training.Verdict) ([]byte, error) {
-	return page{Title: "Evaluation report", Data: data, Chapters: []chapter{
-		{Kind: "Scorer", Name: scorer, Sections: append(results(v.Report, scope(v)...), funnel(v.Funnel))},
-	}}.render()
+// Evaluated is how a scorer did on labelled data.
+type Evaluated struct {
+	*training.Verdict
+	Study *training.Study
+	// Backtest is nil for a table.
+	Backtest *deciding.Backtest
+	Trials   []deciding.Comparison
+	// OldOverlap is the Overlap of the backtest's old model.
+	OldOverlap int
 }
 
-// scope says which rows a verdict covers.
-func scope(v *training.Verdict) []string {
-	notes := []string{"No row was held back, so any that the model learned from flatter it."}
-	if v.TrainingData {
-		notes[0] = "This is the model's training data, less the rows that it learned from."
+// Evaluation returns the page of a scorer that was judged on the data.
+func Evaluation(about About, e Evaluated) ([]byte, error) {
+	f := findings{About: about, rows: e.Extent(), report: e.Report, study: e.Study, funnel: e.Funnel, backtest: e.Backtest, trials: e.Trials}
+	f.data = evaluatedData(about.Data, e.Verdict)
+	switch learned := f.Cards[0].Model != nil; {
+	case e.TrainingData:
+		f.scope = "This is the model's training data, less the rows that it learned from."
+	case e.Overlap > 0:
+		f.cautions = []string{"These are not all held-out rows: " + count(e.Overlap) + " date from the time that the model learned from, and may flatter it. --from leaves them out."}
+	case learned && f.origin().Log != nil && f.rows.Days > 0:
+		f.scope = "All of these rows lie outside the time that the model learned from."
+	default:
+		f.cautions = []string{"These may not be held-out rows. None was held back, so any that the model learned from flatter it."}
 	}
-	if v.Unlabelled > 0 {
-		notes = append(notes, count(v.Unlabelled)+" more had no settled label.")
+	if e.OldOverlap > 0 {
+		f.cautions = append(f.cautions, count(e.OldOverlap)+" of the rows date from the time that the old model learned from, and may flatter it.")
 	}
-	if v.Overlap > 0 {
-		notes = append(notes, count(v.Overlap)+" date from the time that the model learned from.")
-	}
-	return notes
+	return page{
+		Title: "Evaluation report", Data: about.Data, Facts: []string{"scorer " + f.name(), extent(f.rows)}, Findings: f.sections(),
+		Chapters: []chapter{{Kind: "Scorer", Name: f.name(), Sections: results(e.Report, f.scope)}},
+	}.render()
 }
 
 // Augmentation returns the page of an augmenter that imitated the named data's frauds.

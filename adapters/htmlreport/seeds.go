@@ -50,17 +50,7 @@ func recurrence(all *training.Seeds) section {
 		Reading: "An input that most seeds put in a rule says something about the data. One that few do may be chance.",
 	}
 	for _, r := range all.Recurrence {
-		strip := newStrip()
-		strip.band(blue, 0, float64(r.Seeds)/float64(len(all.Seeds)))
-		inputs.Rows = append(inputs.Rows, row{Name: r.Input, Cells: []string{fmt.Sprintf("%d of %d seeds", r.Seeds, len(all.Seeds))}, Strip: &strip})
+		inputs.Rows = append(inputs.Rows, row{Name: r.Input, Cells: []string{fmt.Sprintf("%d of %d seeds", r.Seeds, len(all.Seeds))}, Strip: bar(float64(r.Seeds) / float64(len(all.Seeds)))})
 	}
 	return section{Title: "Inputs that recur", Tables: []table{inputs}}
-}
-
-// newStrip returns a chart from 0 to 1, for a row of a table.
-func newStrip() chart { return chart{X: unit(""), Y: unit("")} }
-
-// band fills a strip from left to right.
-func (c *chart) band(ink ink, left, right float64) {
-	c.area("", ink, metric.Point{X: left}, metric.Point{X: left, Y: 1}, metric.Point{X: right, Y: 1}, metric.Point{X: right}, metric.Point{X: left})
 }

@@ -32,10 +32,10 @@ func (s *settings) oldApp(a *app, file string) (*app, error) {
 type trial struct {
 	conduct *deciding.Conduct
 	data    training.Data
-	verdict *training.Verdict
+	evaluation
 }
 
-func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scope training.Scope) (*trial, error) {
+func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scope inquiry) (*trial, error) {
 	judge, _, err := a.judge(service)
 	if err != nil {
 		return nil, err
@@ -45,12 +45,12 @@ func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scop
 		return nil, err
 	}
 	t := &trial{data: training.FromLog(log, judge.Features.Table(frame), a.Data.LabelDelay)}
-	evaluation := training.NewEvaluation(service.Policy())
-	if err := evaluation.Add(a.cmd.Context(), t.data.Table); err != nil {
+	e := scope.begin(service.Policy())
+	if err := e.Add(a.cmd.Context(), t.data.Table); err != nil {
 		return nil, err
 	}
 	scope.History = t.data.History
-	if t.verdict, err = a.finish(evaluation, file, scope); err != nil {
+	if t.evaluation, err = a.finish(e, file, scope); err != nil {
 		return nil, err
 	}
 	scored, err := judge.Score(a.cmd.Context(), frame, false)
@@ -62,7 +62,7 @@ func (a *app) try(service *scoring.Service, file *source, log *dataset.Log, scop
 }
 
 // backtest evaluates a log, and counts what the policy would have decided.
-func (a *app) backtest(service *scoring.Service, file *source, scope training.Scope, f backtestFlags) (evaluation, error) {
+func (a *app) backtest(service *scoring.Service, file *source, scope inquiry, f backtestFlags) (evaluation, error) {
 	log, err := a.readLog(file, true)
 	if err != nil {
 		return evaluation{}, err
@@ -71,15 +71,16 @@ func (a *app) backtest(service *scoring.Service, file *source, scope training.Sc
 	if err != nil {
 		return evaluation{}, err
 	}
-	rows := own.verdict.Chosen
-	trials := deciding.Compare(log, log.Trials(), own.data, rows, f.topK)
+	rows := own.Chosen
+	own.Trials = deciding.Compare(log, log.Trials(), own.data, rows, f.topK)
 	if f.against == nil {
-		return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, nil), trials}, nil
+		own.Backtest = deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, nil)
+		return own.evaluation, nil
 	}
 
 	// The old model is tried on the same rows, but for any that it learned from.
 	var old *trial
-	if scope.Period.IsZero() {
+	if scope.studied = false; scope.Period.IsZero() {
 		scope.Period.From = log.Time(rows[0])
 	}
 	err = f.against.withScorers(func(service *scoring.Service) (err error) {
@@ -92,13 +93,14 @@ func (a *app) backtest(service *scoring.Service, file *source, scope training.Sc
 	if err != nil {
 		return evaluation{}, err
 	}
-	unseen := slices.Sorted(slices.Values(old.verdict.Chosen))
-	rows = slices.DeleteFunc(rows, func(row int) bool { _, found := slices.BinarySearch(unseen, row); return !found })
-	if old.verdict.Overlap > 0 {
-		a.cmd.PrintErrf("%d of the rows date from the time that the old model learned from, and may flatter it; --from leaves them out\n", old.verdict.Overlap)
+	unseen := slices.Sorted(slices.Values(old.Chosen))
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { _, found := slices.BinarySearch(unseen, row); return !found })
+	if old.Overlap > 0 {
+		a.cmd.PrintErrf("%d of the rows date from the time that the old model learned from, and may flatter it; --from leaves them out\n", old.Overlap)
 	}
 	if !slices.ContainsFunc(rows, func(row int) bool { return log.At(row).Label == fraud.Fraudulent }) {
 		return evaluation{}, errors.New("--against: no fraud is left that neither model learned from; choose later rows with --from")
 	}
-	return evaluation{own.verdict, deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, old.conduct), trials}, nil
+	own.Backtest, own.oldOverlap = deciding.NewBacktest(log, own.data, rows, f.topK, own.conduct, old.conduct), old.Overlap
+	return own.evaluation, nil
 }

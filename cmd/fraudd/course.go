@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -23,22 +24,22 @@ type course struct {
 }
 
 // run returns each trainee's outcome. With an augmenter, each is trained once more
-// without the new frauds, to compare.
-func (c course) run(ctx context.Context, plain *training.Plan, track training.Tracker) ([]*training.Outcome, error) {
+// without the new frauds, to compare. studied is as for [course.teach].
+func (c course) run(ctx context.Context, plain *training.Plan, track training.Tracker, studied bool) ([]*training.Outcome, error) {
 	if c.augmenter == nil {
-		return c.teach(ctx, plain, track)
+		return c.teach(ctx, plain, track, studied)
 	}
 	augmented, err := plain.Augmented(ctx, c.augmenter, c.newRows, track())
 	if err != nil {
 		return nil, c.AugmenterProblems(c.Augmenter, err)
 	}
-	outcomes, err := c.teach(ctx, augmented.Plan, track)
+	outcomes, err := c.teach(ctx, augmented.Plan, track, studied)
 	if err != nil {
 		return nil, err
 	}
 	var without []*training.Outcome
 	if outcomes[0].Test != nil {
-		if without, err = c.teach(ctx, plain, track); err != nil {
+		if without, err = c.teach(ctx, plain, track, false); err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +73,7 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 	defer stop()
 	track := training.AddUp(n*c.pieces(), advance)
 	if n == 1 {
-		return c.run(ctx, first, track)
+		return c.run(ctx, first, track, true)
 	}
 
 	bySeed := make([][]*training.Outcome, n)
@@ -85,7 +86,7 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 				plan, err = first.Again(uint64(i))
 			}
 			if err == nil {
-				bySeed[i], err = c.run(ctx, plan, track)
+				bySeed[i], err = c.run(ctx, plan, track, i == 0)
 			}
 			if err != nil && i > 0 {
 				return fmt.Errorf("with --seed %d: %w", first.Seed()+uint64(i), err)
@@ -106,14 +107,40 @@ func (c course) repeat(ctx context.Context, first *training.Plan, n int) ([]*tra
 	return bySeed[0], nil
 }
 
+// subject is the index of the trainee that the report is about: the policy's scorer, or else the last.
+func (c course) subject() int {
+	if i := slices.IndexFunc(c.trainees, func(t *trainee) bool { return t.Name == c.Policy.Scorer }); i >= 0 {
+		return i
+	}
+	return len(c.trainees) - 1
+}
+
+// cards describes the subject, the other trainees, and the stages that did not learn.
+func (c course) cards(outcomes []*training.Outcome) (cards []htmlreport.Card) {
+	for i, t := range c.trainees {
+		model, at := outcomes[i].Model, len(cards)
+		if i == c.subject() {
+			at = 0
+		}
+		cards = slices.Insert(cards, at, htmlreport.Card{Name: t.Name, Plugin: t.Plugin, Model: model, Digest: model.Digest()})
+		for _, stage := range t.stages {
+			if !learns(stage) && !slices.ContainsFunc(cards, func(c htmlreport.Card) bool { return c.Name == stage.Name }) {
+				cards = append(cards, htmlreport.Card{Name: stage.Name, Plugin: stage.Plugin, Digest: model.Routing.Digests[stage.Name]})
+			}
+		}
+	}
+	return cards
+}
+
 // page draws the outcome of each trainee, and measures any augmenter to do so.
 func (c course) page(path string, plan *training.Plan, outcomes []*training.Outcome) ([]byte, error) {
+	about := htmlreport.About{Data: dataName(path), Mode: c.Policy.Mode, Cards: c.cards(outcomes)}
 	var scorers []htmlreport.Scorer
 	for i, t := range c.trainees {
 		scorers = append(scorers, htmlreport.Scorer{Name: t.Name, Outcome: outcomes[i]})
 	}
 	if c.augmenter == nil {
-		return htmlreport.Training(dataName(path), plan, scorers, nil)
+		return htmlreport.Training(about, plan, scorers, nil)
 	}
 	ctx := c.cmd.Context()
 	advance, stop := c.track("measuring the new frauds")
@@ -123,5 +150,5 @@ func (c course) page(path string, plan *training.Plan, outcomes []*training.Outc
 		c.cmd.PrintErrf("the likeness of the new frauds was not measured: %v\n", err)
 	}
 	augmenter := &htmlreport.Augmenter{Name: c.Augmenter, Rows: c.newRows, Portrait: outcomes[0].Augmentation.Portrait, Trial: trial}
-	return htmlreport.Training(dataName(path), plan, scorers, augmenter)
+	return htmlreport.Training(about, plan, scorers, augmenter)
 }

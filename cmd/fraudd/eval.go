@@ -24,7 +24,7 @@ func newEval() *cobra.Command {
 		Example: "  fraudd eval april.csv -c model/fraudd.hcl\n  fraudd eval april.csv -c new/fraudd.hcl --against old/fraudd.hcl",
 		Args:    oneDataFile,
 	}
-	var scope training.Scope
+	var scope inquiry
 	var period periodFlags
 	s := newSettings(cmd).withData().withScorer().withState(onlyKeyOfDir)
 	flags := cmd.Flags()
@@ -55,12 +55,13 @@ func newEval() *cobra.Command {
 				return err
 			}
 		}
+		scope.studied = page.path != ""
 		return a.withScoredFile(args[0], func(service *scoring.Service, file *source) error {
 			e, err := a.evaluate(service, file, scope, backtest)
 			if err != nil {
 				return err
 			}
-			saving := page.save(func() ([]byte, error) { return htmlreport.Evaluation(dataName(args[0]), a.Policy.Scorer, e.Verdict) })
+			saving := page.save(func() ([]byte, error) { return a.draw(e, args[0], service.Policy()) })
 			if *asJSON {
 				return errors.Join(saving, writeJSON(cmd.OutOrStdout(), e))
 			}
@@ -73,15 +74,43 @@ func newEval() *cobra.Command {
 	return cmd
 }
 
+// inquiry is what eval is asked to find out.
+type inquiry struct {
+	training.Scope
+	// studied asks for all that a report shows, which takes longer.
+	studied bool
+}
+
+func (q inquiry) begin(scorer *scoring.Scorer) *training.Evaluation {
+	e := training.NewEvaluation(scorer)
+	if q.studied {
+		e.KeepRows()
+	}
+	return e
+}
+
 // evaluation has a backtest only if it is of a log.
 type evaluation struct {
 	*training.Verdict
 	Backtest *deciding.Backtest `json:"backtest,omitempty"`
 	// Trials are the shadows and challengers that an export has recorded.
 	Trials []deciding.Comparison `json:"trials,omitempty"`
+
+	study *training.Study
+	// oldOverlap is the Overlap of the model that it is set against.
+	oldOverlap int
 }
 
-func (a *app) evaluate(service *scoring.Service, file *source, scope training.Scope, backtest backtestFlags) (evaluation, error) {
+func (a *app) draw(e evaluation, path string, scorer *scoring.Scorer) ([]byte, error) {
+	cards, err := a.cards(scorer)
+	if err != nil {
+		return nil, err
+	}
+	return htmlreport.Evaluation(htmlreport.About{Data: dataName(path), Mode: a.Policy.Mode, Cards: cards},
+		htmlreport.Evaluated{Verdict: e.Verdict, Study: e.study, Backtest: e.Backtest, Trials: e.Trials, OldOverlap: e.oldOverlap})
+}
+
+func (a *app) evaluate(service *scoring.Service, file *source, scope inquiry, backtest backtestFlags) (evaluation, error) {
 	switch {
 	case file.isLog():
 		return a.backtest(service, file, scope, backtest)
@@ -91,22 +120,23 @@ func (a *app) evaluate(service *scoring.Service, file *source, scope training.Sc
 		a.cmd.PrintErrf("%s is a table, so these are the figures of the scorer without the rules; score applies them\n", file.Name())
 	}
 	scorer := service.Policy()
-	e := training.NewEvaluation(scorer)
+	e := scope.begin(scorer)
 	stop := a.watch(file, "scoring")
 	err := a.stream(scorer, file, scorer.Classes, func(table *fraud.Table) error { return e.Add(a.cmd.Context(), table) })
 	if stop(); err != nil {
 		return evaluation{}, err
 	}
-	verdict, err := a.finish(e, file, scope)
-	return evaluation{Verdict: verdict}, err
+	return a.finish(e, file, scope)
 }
 
-func (a *app) finish(e *training.Evaluation, file *source, scope training.Scope) (*training.Verdict, error) {
+func (a *app) finish(e *training.Evaluation, file *source, scope inquiry) (result evaluation, err error) {
 	report.Gaps(a.cmd.ErrOrStderr(), file.Name(), file.given(e.Gaps))
 	defer report.Watch(a.cmd.ErrOrStderr(), "measuring", func() float64 { return -1 })()
-	verdict, err := e.Finish(scope)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file.Name(), err)
+	if result.Verdict, err = e.Finish(scope.Scope); err != nil {
+		return result, fmt.Errorf("%s: %w", file.Name(), err)
 	}
-	return verdict, nil
+	if scope.studied {
+		result.study, err = e.Study(a.cmd.Context(), result.Verdict)
+	}
+	return result, a.makeDoWith(result.study, err)
 }

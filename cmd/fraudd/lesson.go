@@ -21,7 +21,8 @@ type lesson struct {
 }
 
 // teach returns each trainee's outcome. They train side by side, and then the ensembles in turn.
-func (c course) teach(ctx context.Context, plan *training.Plan, track training.Tracker) ([]*training.Outcome, error) {
+// If studied is set, the outcome of the report's subject gets its study.
+func (c course) teach(ctx context.Context, plan *training.Plan, track training.Tracker, studied bool) ([]*training.Outcome, error) {
 	l := lesson{course: c, plan: plan, outcomes: make([]*training.Outcome, len(c.trainees)), stages: make(map[*trainee]*training.Stage)}
 	defer l.close()
 	// A stage that cannot score this data is found out before the long work.
@@ -52,7 +53,29 @@ func (c course) teach(ctx context.Context, plan *training.Plan, track training.T
 			}
 		}
 	}
+	if studied {
+		return l.outcomes, l.study(ctx)
+	}
 	return l.outcomes, nil
+}
+
+// study looks into the report's subject, if it was tested, while its stages still run.
+func (l lesson) study(ctx context.Context) error {
+	subject := l.subject()
+	outcome := l.outcomes[subject]
+	if outcome.Test == nil {
+		return nil
+	}
+	stage, err := l.stage(ctx, l.trainees[subject])
+	if err != nil {
+		return err
+	}
+	var known []training.Peer
+	for i, t := range l.trainees {
+		known = append(known, training.Peer{Name: t.Name, Report: l.outcomes[i].Test})
+	}
+	outcome.Study, err = l.plan.Study(ctx, stage, known)
+	return l.makeDoWith(outcome.Study, err)
 }
 
 func (l lesson) train(ctx context.Context, i int, advance func(float64)) error {

@@ -6,10 +6,15 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/spf13/pflag"
 
+	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/adapters/modeldir"
+	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/core/training"
 )
 
 // reportFlag is where to write a command's page, or "" for nowhere.
@@ -74,6 +79,35 @@ func (f *reportFlag) save(draw func() ([]byte, error)) error {
 		return fmt.Errorf("--report: %w", err)
 	}
 	return nil
+}
+
+// makeDoWith passes over a failure that cost a study only some of its parts, since the
+// models and their figures are sound without those.
+func (a *app) makeDoWith(study *training.Study, err error) error {
+	if err == nil || study == nil || a.cmd.Context().Err() != nil {
+		return err
+	}
+	a.cmd.PrintErrf("the report lacks some of its figures: %v\n", err)
+	return nil
+}
+
+// cards describes a running scorer, and then the stages below it.
+func (a *app) cards(scorer *scoring.Scorer) (cards []htmlreport.Card, err error) {
+	declared := a.declared()
+	for _, part := range scorer.Parts() {
+		if slices.ContainsFunc(cards, func(c htmlreport.Card) bool { return c.Name == part.Name }) {
+			continue
+		}
+		s := declared[slices.IndexFunc(declared, func(s config.Scorer) bool { return s.Name == part.Name })]
+		card := htmlreport.Card{Name: s.Name, Plugin: s.Plugin, Digest: part.Digest, Starter: s.Default}
+		if part.Origin != nil {
+			if card.Model, _, err = a.fit(s); err != nil {
+				return nil, err
+			}
+		}
+		cards = append(cards, card)
+	}
+	return cards, nil
 }
 
 // dataName is what a page calls DATA. It leaves out the folder, since pages get passed on.

@@ -2,7 +2,6 @@ package deciding
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
@@ -14,34 +13,24 @@ import (
 type Backtest struct {
 	Payments int `json:"payments"`
 	// Days counts those with a payment.
-	Days   int   `json:"days"`
-	Frauds Tally `json:"frauds"`
+	Days   int          `json:"days"`
+	Frauds metric.Tally `json:"frauds"`
 	// TopK is how many cards are looked into each day.
 	TopK int   `json:"top_k"`
 	New  *Side `json:"new"`
 	// Old is nil, and Changes too, if there is nothing to compare with.
 	Old     *Side    `json:"old,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
-}
-
-// Tally counts payments, and their money by currency, which is "" where they name none. A
-// refund counts by its size.
-type Tally struct {
-	Payments int                `json:"payments"`
-	Money    map[string]float64 `json:"money"`
-}
-
-func (t *Tally) add(tx *fraud.Transaction) {
-	t.Payments++
-	t.Money[strings.ToUpper(tx.Currency)] += max(tx.Amount, -tx.Amount)
+	// BeyondChance says that luck hardly explains how many more frauds one side misses than the other.
+	BeyondChance bool `json:"-"`
 }
 
 // Side is how one configuration did, rules included. Any payment but a fraud is good.
 type Side struct {
-	FraudsStopped  Tally `json:"frauds_stopped"`
-	FraudsReviewed Tally `json:"frauds_reviewed"`
-	FraudsMissed   Tally `json:"frauds_missed"`
-	GoodStopped    Tally `json:"good_stopped"`
+	FraudsStopped  metric.Tally `json:"frauds_stopped"`
+	FraudsReviewed metric.Tally `json:"frauds_reviewed"`
+	FraudsMissed   metric.Tally `json:"frauds_missed"`
+	GoodStopped    metric.Tally `json:"good_stopped"`
 	// GoodCustomersStopped counts the accounts behind GoodStopped.
 	GoodCustomersStopped int `json:"good_customers_stopped"`
 	Reviews              int `json:"reviews"`
@@ -82,20 +71,21 @@ func (j *Judge) Conduct(scored *scoring.Batch) *Conduct {
 
 // NewBacktest judges the given rows of a log, which have labels. old may be nil.
 func NewBacktest(log fraud.Log, data training.Data, rows []int, topK int, fresh, old *Conduct) *Backtest {
-	b := &Backtest{Payments: len(rows), TopK: topK, Frauds: newTally()}
-	labels, alerts, days := data.Table.Labels, make([]metric.Alert, len(rows)), make(map[int]bool)
+	b := &Backtest{Payments: len(rows), TopK: topK, Frauds: metric.NewTally()}
+	labels, alerts := data.Table.Labels, make([]metric.Alert, len(rows))
 	for i, row := range rows {
-		t, isFraud := data.History.Times[row], int(labels.Of[row]) == len(labels.Classes)-1
-		alerts[i] = metric.Alert{Day: 366*t.Year() + t.YearDay(), Outcome: metric.Outcome{Positive: isFraud, Weight: 1, Group: data.History.Accounts[row]}}
-		if days[alerts[i].Day] = true; isFraud {
+		isFraud := int(labels.Of[row]) == len(labels.Classes)-1
+		alerts[i] = metric.Alert{Day: data.History.Day(row), Outcome: metric.Outcome{Positive: isFraud, Weight: 1, Group: data.History.Accounts[row]}}
+		if isFraud {
 			entry := log.At(row)
-			b.Frauds.add(&entry.Transaction)
+			b.Frauds.Add(entry.Amount, entry.Currency)
 		}
 	}
-	if b.Days, b.New = len(days), fresh.side(log, rows, alerts, topK); old == nil {
+	if b.Days, b.New = data.History.Days(rows), fresh.side(log, rows, alerts, topK); old == nil {
 		return b
 	}
 	b.Old = old.side(log, rows, alerts, topK)
+	b.BeyondChance = b.gains(alerts).Leans()
 	for _, from := range fraud.ThreeClasses() {
 		for _, to := range fraud.ThreeClasses() {
 			change := Change{From: fraud.Decision(from), To: fraud.Decision(to)}
@@ -116,19 +106,30 @@ func NewBacktest(log fraud.Log, data training.Data, rows []int, topK int, fresh,
 	return b
 }
 
-func newTally() Tally { return Tally{Money: make(map[string]float64)} }
+// gains holds, by account, 1 for each fraud that only the old side misses and -1 for each that only the new one does.
+func (b *Backtest) gains(alerts []metric.Alert) (gains metric.Clumps) {
+	for i, alert := range alerts {
+		if alert.Positive && b.Old.decisions[i] == fraud.Legitimate {
+			gains.Add(alert.Group, 1)
+		}
+		if alert.Positive && b.New.decisions[i] == fraud.Legitimate {
+			gains.Add(alert.Group, -1)
+		}
+	}
+	return gains
+}
 
 // ruledRank lifts or sinks a payment that a rule settles past all that only have a score.
 var ruledRank = map[fraud.Decision]float32{fraud.Legitimate: -2, fraud.Review: 2, fraud.Fraudulent: 4}
 
 // side gives the alerts its scores.
 func (c *Conduct) side(log fraud.Log, rows []int, alerts []metric.Alert, topK int) *Side {
-	s := &Side{FraudsStopped: newTally(), FraudsReviewed: newTally(), FraudsMissed: newTally(), GoodStopped: newTally(), Rules: []RuleHits{}}
+	s := &Side{FraudsStopped: metric.NewTally(), FraudsReviewed: metric.NewTally(), FraudsMissed: metric.NewTally(), GoodStopped: metric.NewTally(), Rules: []RuleHits{}}
 	rules, stopped, outcomes := slices.Clone(c.Rules), make(map[int]bool), make([]metric.Outcome, len(rows))
 	for _, rule := range rules {
 		s.Rules = append(s.Rules, RuleHits{Rule: rule})
 	}
-	ofFrauds := map[fraud.Decision]*Tally{fraud.Fraudulent: &s.FraudsStopped, fraud.Review: &s.FraudsReviewed, fraud.Legitimate: &s.FraudsMissed}
+	ofFrauds := map[fraud.Decision]*metric.Tally{fraud.Fraudulent: &s.FraudsStopped, fraud.Review: &s.FraudsReviewed, fraud.Legitimate: &s.FraudsMissed}
 	for i, row := range rows {
 		r, alert := c.Of(row), &alerts[i]
 		if alert.Score = r.Score; fraud.IsMissing(r.Score) {
@@ -150,10 +151,10 @@ func (c *Conduct) side(log fraud.Log, rows []int, alerts []metric.Alert, topK in
 		}
 		if alert.Positive {
 			entry := log.At(row)
-			ofFrauds[r.Decision].add(&entry.Transaction)
+			ofFrauds[r.Decision].Add(entry.Amount, entry.Currency)
 		} else if r.Decision == fraud.Fraudulent {
 			entry := log.At(row)
-			s.GoodStopped.add(&entry.Transaction)
+			s.GoodStopped.Add(entry.Amount, entry.Currency)
 			stopped[alert.Group] = true
 		}
 	}

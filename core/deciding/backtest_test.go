@@ -10,6 +10,7 @@ import (
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/scoring"
 	"github.com/fraudd/fraudd/core/scoring/scoringtest"
@@ -57,7 +58,7 @@ func TestBacktestOnAWorkedLog(t *testing.T) {
 	), trial())
 
 	type money = map[string]float64
-	tally := func(payments int, m money) deciding.Tally { return deciding.Tally{Payments: payments, Money: m} }
+	tally := func(payments int, m money) metric.Tally { return metric.Tally{Payments: payments, Money: m} }
 	const prAUC = (1 + 2.0/3 + 3.0/6 + 4.0/7) / 4
 	want := &deciding.Backtest{
 		Payments: 7, Days: 2, TopK: 1, Frauds: tally(4, money{"EUR": 120, "USD": 5000, "": 3}),

@@ -16,6 +16,14 @@ type Comparison struct {
 	*Backtest
 }
 
+// Sides names the new side and the old one.
+func (c Comparison) Sides() (fresh, old string) {
+	if c.Challenger {
+		return "challenger", fraud.Champion
+	}
+	return "shadow", "live"
+}
+
 // Compare judges the recorded trials on those of the given rows, which have labels, that they saw.
 func Compare(log fraud.Log, trials []fraud.Trial, data training.Data, rows []int, topK int) (all []Comparison) {
 	for _, t := range trials {

@@ -22,46 +22,71 @@ const (
 	drawLanes = 4
 )
 
+// Holds reports whether x lies in the interval.
+func (i Interval) Holds(x float64) bool { return i.Low <= x && x <= i.High }
+
 // PRAUCInterval bootstraps [Ranking.PRAUC], drawing whole groups with replacement.
 // The same ranking always gives the same interval.
 func (r Ranking) PRAUCInterval() Interval {
-	draws := min(max(drawBudget/len(r.outcomes), fewestDraws), mostDraws) / drawLanes
-	areas := make([]float64, draws*drawLanes)
-	var lanes sync.WaitGroup
-	for lane := range drawLanes {
-		lanes.Go(func() { r.resample(areas[lane*draws:][:draws], rand.New(rand.NewPCG(0, uint64(lane)))) })
-	}
-	lanes.Wait()
-	slices.Sort(areas)
-	tail := len(areas) / 40
-	return Interval{Low: areas[tail], High: areas[len(areas)-1-tail]}
+	return bootstrap(func(drawn []Ranking) float64 { return drawn[0].PRAUC() }, r)
 }
 
-// resample fills areas with the PR-AUC of one draw each.
-func (r Ranking) resample(areas []float64, rng *rand.Rand) {
-	sample := Ranking{outcomes: slices.Clone(r.outcomes)}
-	dense := make(map[int]int)
-	for i, o := range sample.outcomes {
-		if _, seen := dense[o.Group]; !seen {
-			dense[o.Group] = len(dense)
+// LeadInterval bootstraps how far the PR-AUC lies above that of another ranking of the same rows.
+// Both get the same draws, so the luck that they share cancels out.
+func (r Ranking) LeadInterval(other Ranking) Interval {
+	return bootstrap(func(drawn []Ranking) float64 { return drawn[0].PRAUC() - drawn[1].PRAUC() }, r, other)
+}
+
+func bootstrap(figure func(drawn []Ranking) float64, rankings ...Ranking) Interval {
+	draws := min(max(drawBudget/len(rankings)/len(rankings[0].outcomes), fewestDraws), mostDraws) / drawLanes
+	figures := make([]float64, draws*drawLanes)
+	var lanes sync.WaitGroup
+	for lane := range drawLanes {
+		lanes.Go(func() {
+			resample(figures[lane*draws:][:draws], figure, rankings, rand.New(rand.NewPCG(0, uint64(lane))))
+		})
+	}
+	lanes.Wait()
+	slices.Sort(figures)
+	tail := len(figures) / 40
+	return Interval{Low: figures[tail], High: figures[len(figures)-1-tail]}
+}
+
+// resample fills figures with that of one draw each.
+func resample(figures []float64, figure func([]Ranking) float64, rankings []Ranking, rng *rand.Rand) {
+	drawn, dense := make([]Ranking, len(rankings)), make(map[int]int)
+	for k, r := range rankings {
+		drawn[k].outcomes = slices.Clone(r.outcomes)
+		for i, o := range r.outcomes {
+			if _, seen := dense[o.Group]; !seen {
+				dense[o.Group] = len(dense)
+			}
+			drawn[k].outcomes[i].Group = dense[o.Group]
 		}
-		sample.outcomes[i].Group = dense[o.Group]
 	}
 	times := make([]int32, len(dense))
-	for draw := 0; draw < len(areas); {
+	for draw := 0; draw < len(figures); {
 		clear(times)
 		for range times {
 			times[rng.IntN(len(times))]++
 		}
-		sample.none = Confusion{}
-		for i := range sample.outcomes {
-			o := &sample.outcomes[i]
-			o.Weight = r.outcomes[i].Weight * float64(times[o.Group])
-			sample.none.Add(false, o.Positive, o.Weight)
+		for k, r := range rankings {
+			drawn[k].reweigh(r, times)
 		}
-		if sample.none.Missed > 0 { // a draw with no positive has no PR-AUC
-			areas[draw] = sample.PRAUC()
+		if drawn[0].none.Missed > 0 { // a draw with no positive has no PR-AUC
+			figures[draw] = figure(drawn)
 			draw++
 		}
 	}
+}
+
+// reweigh counts each outcome of the original as many times as its group was drawn.
+func (r *Ranking) reweigh(original Ranking, times []int32) {
+	var none Confusion
+	for i := range r.outcomes {
+		o := &r.outcomes[i]
+		o.Weight = original.outcomes[i].Weight * float64(times[o.Group])
+		none.Add(false, o.Positive, o.Weight)
+	}
+	r.none = none
 }

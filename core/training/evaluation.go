@@ -22,6 +22,8 @@ type Evaluation struct {
 	// ungated is nil, and exits too, unless the scorer is an ensemble.
 	ungated *scoring.Scorer
 	exits   []exit
+	// rows is nil unless they are kept for a study.
+	rows *fraud.Rows
 	// Gaps covers all rows that were added.
 	Gaps *scoring.Gaps
 }
@@ -38,6 +40,9 @@ func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
 	}
 }
 
+// KeepRows makes [Evaluation.Study] possible, at the cost of their memory. It comes before any is added.
+func (e *Evaluation) KeepRows() { e.rows = new(fraud.Rows) }
+
 // Add scores the next rows of the data.
 func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	rows, err := e.scorer.Encode(table)
@@ -47,6 +52,11 @@ func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	labels := recode(table.Labels, e.labels.Classes).Of
 	e.Gaps.Add(rows)
 	e.digest.add(rows, labels)
+	if kept := e.rows; kept != nil && kept.N == 0 {
+		*kept = rows
+	} else if kept != nil {
+		kept.N, kept.Numbers, kept.Texts = kept.N+rows.N, append(kept.Numbers, rows.Numbers...), append(kept.Texts, rows.Texts...)
+	}
 	return e.add(ctx, rows, labels)
 }
 
@@ -85,6 +95,11 @@ type Verdict struct {
 	Overlap int `json:"overlap,omitempty"`
 	// Chosen holds the rows that were evaluated. Those of a log are in order of time.
 	Chosen []int `json:"-"`
+	// Digest is that of all the data, as in [scoring.Origin].
+	Digest string `json:"-"`
+
+	scored  scored
+	history *History
 }
 
 // Finish reports on the rows that were added.
@@ -96,7 +111,7 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 	case !scope.Period.IsZero():
 		return nil, ErrNoTimes
 	}
-	v := &Verdict{}
+	v := &Verdict{Digest: e.digest.String()}
 	for row, class := range e.labels.Of {
 		if class == fraud.Unlabelled {
 			v.Unlabelled++
@@ -111,7 +126,7 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 	weight, origin := 1.0, e.scorer.Origin
 	switch {
 	case origin == nil || (origin.Log == nil) != (scope.History == nil):
-	case origin.Digest == e.digest.String() || e.splitsAlike(scope.History):
+	case origin.Digest == v.Digest || e.splitsAlike(scope.History):
 		v.TrainingData, v.TestRows, weight = true, scope.Period.IsZero(), origin.LegitWeight
 		var err error
 		if rows, err = e.unseen(rows, scope); err != nil {
@@ -130,7 +145,8 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 		v.Funnel.time(e.scorer.Stages())
 	}
 	var err error
-	v.Report, err = newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)).evaluate(e.scorer.Thresholds)
+	v.scored, v.history = newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)), scope.History
+	v.Report, err = v.scored.evaluate(e.scorer.Thresholds)
 	return v, err
 }
 

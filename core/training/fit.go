@@ -38,6 +38,8 @@ type Outcome struct {
 	Augmentation *Augmentation
 	// Funnel is that of the test rows, if the scorer is an ensemble that was tested.
 	Funnel *Funnel
+	// Study is for the caller to set, from [Plan.Study].
+	Study *Study
 
 	tested *scoring.Model
 	// unseen is as in a [Stage], and chain is nil unless the scorer is an ensemble.

@@ -10,6 +10,7 @@ import (
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/name"
 	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/core/simulate"
 )
 
 // History is what a log knows of its rows besides their features.
@@ -19,10 +20,26 @@ type History struct {
 	Accounts   []int
 	LabelDelay time.Duration
 
+	// losses holds the money of each fraud, by row.
+	losses map[int]loss
+	// simulated says that the log looks like one of [simulate.Log].
+	simulated bool
 	// set, profile and card are only there to train on.
 	set     *feature.Set
 	profile *feature.Profile
 	card    []feature.Definition
+}
+
+// Day numbers the calendar day of a row.
+func (h *History) Day(row int) int { return 366*h.Times[row].Year() + h.Times[row].YearDay() }
+
+// Days counts those on which any of the rows fall.
+func (h *History) Days(rows []int) int {
+	days := make(map[int]bool)
+	for _, row := range rows {
+		days[h.Day(row)] = true
+	}
+	return len(days)
 }
 
 // period returns the whole seconds that hold some rows, which are in order of time.
@@ -57,7 +74,7 @@ func Featurise(ctx context.Context, log fraud.Log, profile *feature.Profile, lib
 // have found out. All that are younger than the delay then count as unlabelled: among those,
 // the labels that came early are a biased few.
 func FromLog(log fraud.Log, table *fraud.Table, labelDelay time.Duration) Data {
-	h := &History{Times: make([]time.Time, log.Len()), Accounts: make([]int, log.Len()), LabelDelay: labelDelay}
+	h := &History{Times: make([]time.Time, log.Len()), Accounts: make([]int, log.Len()), LabelDelay: labelDelay, losses: make(map[int]loss)}
 	labels := &fraud.Labels{Classes: fraud.ThreeClasses(), Of: make([]int32, log.Len())}
 	accounts := make(map[string]int)
 	var latest time.Time
@@ -72,6 +89,12 @@ func FromLog(log fraud.Log, table *fraud.Table, labelDelay time.Duration) Data {
 		h.Times[i], h.Accounts[i] = entry.Time, account
 		if entry.Time.After(latest) {
 			latest = entry.Time
+		}
+		if i == 0 {
+			h.simulated = simulate.Resembles(entry.Transaction)
+		}
+		if entry.Label == fraud.Fraudulent {
+			h.losses[i] = loss{entry.Amount, entry.Currency}
 		}
 		if entry.Label == "" {
 			if partly = true; entry.Decision == "" || entry.Decision == fraud.Legitimate {

@@ -17,6 +17,11 @@ type Report struct {
 	*Classification
 }
 
+// AccuracyInterval is that of a plain classifier.
+func (r *Report) AccuracyInterval() metric.Interval {
+	return metric.Wilson(min(r.Accuracy, 1), float64(r.Rows))
+}
+
 // Detection is how well fraud was told from the rest. Each legitimate row counts
 // LegitWeight times in every figure.
 type Detection struct {
@@ -29,6 +34,22 @@ type Detection struct {
 	// AlwaysLegitimate is the accuracy of calling no row fraudulent.
 	AlwaysLegitimate float64 `json:"always_legitimate_accuracy"`
 	Curves           Curves  `json:"-"`
+}
+
+// Prevalence is the share of rows that are frauds, and so the PR-AUC of guessing.
+func (d *Detection) Prevalence() float64 { return 1 - d.AlwaysLegitimate }
+
+// BeatsChance reports whether the whole interval of the PR-AUC lies clear of guessing. The margin
+// is there because a random order scores a little above the prevalence.
+func (d *Detection) BeatsChance() bool {
+	const margin = 1.25 // in odds
+	low, p := d.PRAUCInterval.Low, d.Prevalence()
+	return low*(1-p) > margin*p*(1-low)
+}
+
+// In returns the figures of one mode.
+func (d *Detection) In(mode policy.Mode) ModeReport {
+	return d.Modes[slices.Index(policy.Modes(), mode)]
 }
 
 // ModeReport judges one mode's fraudulent decisions, and counts its reviews.

@@ -1,0 +1,190 @@
+package htmlreport
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fraudd/fraudd/core/metric"
+	"github.com/fraudd/fraudd/core/training"
+)
+
+// verdict says in plain words what the figures come to.
+func (f findings) verdict() section {
+	s := section{Title: "Verdict", Warnings: f.warnings()}
+	switch {
+	case f.report == nil:
+		f.untested(&s)
+	case f.report.Detection == nil:
+		f.classifies(&s)
+	default:
+		f.detects(&s)
+	}
+	return s
+}
+
+func (s *section) point(name string, sentences ...string) {
+	if text := strings.TrimSpace(strings.Join(sentences, " ")); text != "" {
+		s.Points = append(s.Points, pair{name, text})
+	}
+}
+
+func (f findings) untested(s *section) {
+	s.Headline = f.name() + " was not tested, so nothing here says how well it works."
+	if f.origin().Unlabelled {
+		s.point("Why", "No row was labelled as a fraud, so it learned only what is usual.",
+			"Its score ranks rows and is no probability, and each mode flags a fixed share of rows like these. Unusual is not the same as fraudulent.")
+	} else if f.rows.Rows == 0 {
+		s.point("Why", "The split left no rows to test on.")
+	} else {
+		s.point("Why", "The test rows lack a class, so there was nothing to tell apart.")
+	}
+	s.point("What to do", "Run fraudd eval --report on labelled rows that it did not learn from.")
+}
+
+func (f findings) classifies(s *section) {
+	r := f.report
+	interval := r.AccuracyInterval()
+	s.Headline = fmt.Sprintf("%s names the right class for %s of %s. Always naming the commonest class gets %s.",
+		f.name(), roughly(r.Accuracy), several(r.Rows, "row"), roughly(r.AlwaysCommonest))
+	if interval.Low <= r.AlwaysCommonest {
+		s.Warnings = slices.Insert(s.Warnings, 0, "Its accuracy is not clearly better than that of always naming the commonest class.")
+	}
+	s.point("Tested on", extent(f.rows)+".", f.scope)
+	s.point("How sure", "On more rows like these, expect an accuracy of "+between(interval)+" (95% interval).")
+	weakest := r.Classes[0]
+	for _, class := range r.Classes {
+		if class.Recall < weakest.Recall {
+			weakest = class
+		}
+	}
+	if weakest.Recall < 1 {
+		s.point("Weakest class", fmt.Sprintf("It finds %s of the %s of “%s”.", roughly(weakest.Recall), several(weakest.Rows, "row"), weakest.Class))
+	}
+	s.point("Not about fraud", "It is a plain classifier, so it has no calibration, thresholds or costs.")
+}
+
+func (f findings) detects(s *section) {
+	c, figures := f.study.Costs, f.report.In(f.Mode)
+	m := c.Modes[f.Mode]
+	s.Headline = fmt.Sprintf("In %s mode, %s stops %s of %s, sends %s to review and misses %s. It wrongly stops %s and asks for %s.",
+		f.Mode, f.name(), count(m.Stopped.Payments), several(c.Frauds.Payments, "fraud"), count(m.Reviewed.Payments), count(m.Missed.Payments),
+		several(m.GoodStopped, "good "+f.noun()), f.reviews(m))
+	if !f.report.BeatsChance() {
+		s.Headline = "Do not rely on " + f.name() + ": on these rows it is not clearly better than chance. " + s.Headline
+	}
+
+	s.Tiles = []tile{{"Frauds stopped", roughly(figures.Recall), roughly(figures.RecallWithReview) + " if review catches all that it is sent"}}
+	for _, currency := range f.currencies() {
+		stopped := m.Stopped.Money[currency]
+		s.Tiles = append(s.Tiles, tile{
+			moneyTitle("Money stopped", currency), roughly(stopped / c.Frauds.Money[currency]),
+			number(stopped, 0) + " of " + number(c.Frauds.Money[currency], 0) + "; " + number(m.Missed.Money[currency], 0) + " is missed",
+		})
+	}
+	good := roughly(m.GoodStopped/(c.Rows-float64(c.Frauds.Payments))) + " of the good " + f.noun() + "s"
+	if f.countsCustomers() && m.Customers > 0 {
+		good += ", of " + several(m.Customers, "customer")
+	}
+	reviews := tile{"Reviews", number(m.Reviews, 0), roughly(figures.ReviewRate) + " of all " + f.noun() + "s"}
+	if f.rows.Days > 0 {
+		reviews.Name, reviews.Value = "Reviews a day", rate(m.Reviews/float64(f.rows.Days))
+	}
+	s.Tiles = append(s.Tiles, tile{"Good " + f.noun() + "s stopped", number(m.GoodStopped, 0), good}, reviews)
+
+	s.point("Tested on", extent(f.rows)+".", f.scope)
+	s.point("How sure", f.certainty(m)...)
+	s.point("The chain", lead(f.study.Lead))
+	s.point("With its rules", f.withRules())
+	if b := f.backtest; b != nil && b.Old != nil {
+		s.point("Against the old config", change(b, "the new config", "the old one"))
+	}
+	for _, c := range f.trials {
+		kind, other := c.Sides()
+		s.point("The "+kind+" "+c.Name, change(c.Backtest, "it", "the "+other+" policy"))
+	}
+}
+
+func (f findings) reviews(m training.ModeCost) string {
+	if f.rows.Days == 0 {
+		return several(m.Reviews, "review")
+	}
+	return several(m.Reviews, "review") + " in " + several(f.rows.Days, "day")
+}
+
+// countsCustomers is false for a sample of the legitimate payments, since a weight cannot say whose the others were.
+func (f findings) countsCustomers() bool { return f.rows.Days > 0 && f.report.LegitWeight == 1 }
+
+func (f findings) certainty(m training.ModeCost) []string {
+	r, c := f.report, f.study.Costs
+	sentences := []string{"On more " + f.noun() + "s like these, expect it to stop " + between(m.RecallInterval) + " of the frauds (95% interval)."}
+	if number(c.Independent, 0) != count(r.Frauds) {
+		sentences = append(sentences, fmt.Sprintf("An account's frauds tend to fare alike, so these %s count as about %s.", count(r.Frauds), number(c.Independent, 0)))
+	}
+	if len(c.Currencies) > 0 {
+		sentences = append(sentences, "The money is less sure, since a few large frauds can make up most of it.")
+	}
+	return append(sentences, fmt.Sprintf("Its PR-AUC, which sums up all thresholds, is %s (%s), where guessing gets %s and the best is 1.",
+		figure(r.PRAUC), span(r.PRAUCInterval), figure(r.Prevalence())))
+}
+
+func span(i metric.Interval) string { return figure(i.Low) + " to " + figure(i.High) }
+
+// lead says whether a chain earns its stages, or nothing for nil.
+func lead(l *training.Lead) string {
+	if l == nil {
+		return ""
+	}
+	finding := "These rows cannot tell the chain from its best single stage, %s."
+	if l.BeyondChance && l.Interval.Low > 0 {
+		finding = "The chain beats its best single stage, %s, by more than chance."
+	} else if l.BeyondChance {
+		finding = "The chain does worse than its best single stage, %s, by more than chance."
+	}
+	return fmt.Sprintf(finding+" The difference in PR-AUC is %s (%s to %s).", l.Stage, signed(l.Gain, 4), signed(l.Interval.Low, 4), signed(l.Interval.High, 4))
+}
+
+// withRules is "" unless a config's rules had a say.
+func (f findings) withRules() string {
+	if f.backtest == nil || len(f.backtest.New.Rules) == 0 {
+		return ""
+	}
+	b := f.backtest
+	return fmt.Sprintf("The figures above are the scorer's alone. With the config's rules, the policy stops %s of %s and misses %s. It stops %s and asks for %s.",
+		count(b.New.FraudsStopped.Payments), several(b.Frauds.Payments, "fraud"), count(b.New.FraudsMissed.Payments),
+		several(b.New.GoodStopped.Payments, "good payment"), several(b.New.Reviews, "review"))
+}
+
+func (f findings) warnings() (all []string) {
+	if r := f.report; r != nil && r.Detection != nil {
+		if f.study.Costs.Few() {
+			all = append(all, f.fewFrauds())
+		}
+		if i := slices.IndexFunc(f.study.Reliability, training.Band.Off); i >= 0 && !f.origin().Unlabelled {
+			b := f.study.Reliability[i]
+			all = append(all, fmt.Sprintf("The scores are poor probabilities here. Of the %ss scored %s, they promise that %s are frauds, and %s are.",
+				f.noun(), bandName(b), roughly(b.Said()), roughly(b.Seen())))
+		}
+		if r.LegitWeight != 1 {
+			all = append(all, fmt.Sprintf("The data is reweighted: each legitimate row counts %v times. Good %ss and reviews are estimates, which move in steps of that size.", r.LegitWeight, f.noun()))
+		}
+	}
+	if f.report != nil {
+		all = append(all, f.cautions...)
+	}
+	if f.Cards[0].Starter {
+		all = append(all, "This is the starter model, which learned from simulated payments. Train on your own data before you trust it.")
+	}
+	if f.rows.Simulated {
+		all = append(all, "The data seems to come from fraudd simulate, to judge by its ids. Figures on made-up payments say nothing about real ones.")
+	}
+	return all
+}
+
+func (f findings) fewFrauds() string {
+	basis := several(f.report.Frauds, "fraud")
+	if as := number(f.study.Costs.Independent, 0); as != count(f.report.Frauds) {
+		basis += ", on so few accounts that they count as about " + as
+	}
+	return "The figures are rough: they rest on " + basis + ". Test on more before you decide."
+}
