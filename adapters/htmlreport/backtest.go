@@ -2,10 +2,6 @@ package htmlreport
 
 import (
 	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
 
 	"github.com/fraudd/fraudd/core/deciding"
 )
@@ -89,14 +85,12 @@ func change(b *deciding.Backtest, fresh, old string) string {
 	} else if missed != 0 {
 		text += " That could be chance."
 	}
-	var money []string
-	for _, currency := range slices.Sorted(maps.Keys(b.Frauds.Money)) {
-		if gap := b.New.FraudsMissed.Money[currency] - b.Old.FraudsMissed.Money[currency]; math.Abs(gap) >= 0.005 {
-			money = append(money, strings.TrimSpace(signed(gap, 2)+" "+currency))
-		}
+	gaps := make(map[string]float64)
+	for currency := range b.Frauds.Money {
+		gaps[currency] = b.New.FraudsMissed.Money[currency] - b.Old.FraudsMissed.Money[currency]
 	}
-	if money != nil {
-		text += " The money missed changes by " + listed(money) + "."
+	if sums := money(gaps, signed); sums != "" {
+		text += " The money missed changes by " + sums + "."
 	}
 	return text + fmt.Sprintf(" It stops %s and %s, and asks for %s.", difference(b.New.FraudsStopped.Payments-b.Old.FraudsStopped.Payments, "fraud"),
 		difference(b.New.GoodStopped.Payments-b.Old.GoodStopped.Payments, "good payment"), difference(b.New.Reviews-b.Old.Reviews, "review"))

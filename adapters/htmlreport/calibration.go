@@ -15,7 +15,7 @@ func (f findings) calibration() section {
 	s := section{Title: "Calibration", Text: []string{"If scores are probabilities, then of the " + f.noun() + "s that score 10%, one in ten is a fraud."}}
 	switch {
 	case f.origin().Unlabelled:
-		s.Text = append(s.Text, "This model learned with no labels, so its scores only rank, and are not meant to be.")
+		s.Text = append(s.Text, "This model learned with no labels, so its scores only rank.")
 	case slices.ContainsFunc(bands, training.Band.Off):
 		s.Text = append(s.Text, "The marked bands are off by more than chance, and by enough to matter.")
 	default:
@@ -32,7 +32,7 @@ func (f findings) calibration() section {
 }
 
 func bandName(b training.Band) string {
-	return label(float64(100*b.Low)) + "% to " + label(float64(100*b.High)) + "%"
+	return between(metric.Interval{Low: float64(b.Low), High: float64(b.High)})
 }
 
 // reliabilityChart is in log-odds, where one in ten thousand is as legible as one in two.
@@ -40,7 +40,7 @@ func reliabilityChart(bands training.Reliability) chart {
 	at := func(p float64) float64 { return float64(training.LogOdds(float32(p))) }
 	scale := func(title string) axis {
 		a := axis{Title: title, low: at(min(max(bands[0].Said()/2, 1e-5), 0.005)), high: at(0.999)}
-		for _, p := range []float64{0.0001, 0.001, 0.01, 0.1, 0.5, 0.9, 0.99} {
+		for _, p := range []float64{0.5, 0.01, 0.0001, 0.99, 0.1, 0.9, 0.001} {
 			if at(p) >= a.low {
 				a.mark(at(p), roughly(p))
 			}
@@ -48,7 +48,7 @@ func reliabilityChart(bands training.Reliability) chart {
 		return a
 	}
 	c := chart{
-		Title: "Scores against what happened", X: scale("mean score, on a scale of log-odds"), Y: scale("share that were frauds"),
+		Title: "Scores against what happened", Wide: true, X: scale("mean score, on a scale of log-odds"), Y: scale("share that were frauds"),
 		Reading: "A well calibrated band's interval crosses the diagonal. Above it, the score understates the risk. A band with no frauds, or nothing else, lies on the frame.",
 	}
 	var dots, tops []metric.Point

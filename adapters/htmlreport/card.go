@@ -59,14 +59,14 @@ func trainingData(name string, plan *training.Plan, augmenter *Augmenter) sheet 
 	return s
 }
 
-func evaluatedData(name string, v *training.Verdict) sheet {
+func evaluatedData(name string, e Evaluated) sheet {
 	s := sheet{Title: "Data"}
 	s.add("File", name)
-	s.add("Evaluated", extent(v.Extent()))
-	if v.Unlabelled > 0 {
-		s.add("Passed over", several(v.Unlabelled, "row")+" with no settled label")
+	s.add("Evaluated", extent(e.Study.Extent))
+	if e.Unlabelled > 0 {
+		s.add("Passed over", several(e.Unlabelled, "row")+" with no settled label")
 	}
-	s.add("Digest", v.Digest)
+	s.add("Digest", e.Digest)
 	return s
 }
 
@@ -122,6 +122,9 @@ func (f findings) limits() sheet {
 	s.add("Change", "The figures hold for rows like these. Fraud changes, and the intervals do not cover that, so test again on fresh rows.")
 	if f.report == nil || f.report.Detection != nil {
 		s.add("Labels", "They are taken as true. A fraud that nobody reported counts as a good "+f.noun()+".")
+		if f.report != nil && f.hasReviewClass() {
+			s.add("Review class", "A "+f.noun()+" that is labelled review counts as good, since it was no fraud.")
+		}
 		s.add("Decisions", "A review may go either way, and a thief who is stopped may try something else. Neither is counted.")
 	}
 	if origin := f.origin(); f.Cards[0].Model != nil && origin.Log == nil {

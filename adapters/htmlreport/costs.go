@@ -57,6 +57,9 @@ func (f findings) costs() section {
 	s.Tables, s.Further = []table{f.modeCosts()}, []table{f.thresholdCosts()}
 	s.Charts = []chart{f.costChart("Frauds missed", func(t metric.Tally) float64 { return float64(t.Payments) })}
 	s.Charts[0].Reading = "Moving right lowers the threshold. Each mode is marked at all that it stops or sends to review."
+	if f.hasReviewClass() {
+		s.Charts[0].Reading += " It lies off the curve, since it also reviews what the labels call review."
+	}
 	for _, currency := range f.currencies() {
 		s.Charts = append(s.Charts, f.costChart(moneyTitle("Money missed", currency), func(t metric.Tally) float64 { return t.Money[currency] }))
 	}
@@ -102,8 +105,8 @@ func (f findings) thresholdCosts() table {
 	if f.hasReviewClass() {
 		t.Reading += " The modes review by another score, which adds the probability of the review class, so those thresholds are not listed."
 	}
+	flagged := 0.0
 	for _, cost := range f.study.Costs.Ladder {
-		t.add(fmt.Sprintf("%.4g", cost.Threshold), append(f.missed(cost.Missed), number(cost.Flagged, 0), number(cost.Good, 0), rate(f.load(cost.Flagged)))...)
 		var uses []string
 		for _, m := range f.report.Modes {
 			if m.Thresholds.Fraudulent == cost.Threshold {
@@ -113,7 +116,11 @@ func (f findings) thresholdCosts() table {
 				uses = append(uses, string(m.Mode)+" reviews")
 			}
 		}
-		if uses != nil {
+		if uses == nil && cost.Flagged == flagged {
+			continue // it says nothing new
+		}
+		t.add(fmt.Sprintf("%.4g", cost.Threshold), append(f.missed(cost.Missed), number(cost.Flagged, 0), number(cost.Good, 0), rate(f.load(cost.Flagged)))...)
+		if flagged = cost.Flagged; uses != nil {
 			t.last().Style, t.last().Tag = marked, strings.Join(uses, ", ")
 		}
 	}

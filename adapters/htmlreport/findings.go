@@ -57,13 +57,13 @@ func (f findings) sections() (all []section) {
 		}
 		add("trials", trials(f.trials))
 		add("costs", f.costs())
-		if f.backtest != nil && f.backtest.Old == nil {
-			add("backtest", backtest(f.backtest))
-		}
 		add("scorers", f.sideBySide())
 		add("funnel", funnel(f.funnel))
 		add("calibration", f.calibration())
 		add("inputs", influence(f.study.Influence, f.report))
+		if f.backtest != nil && f.backtest.Old == nil { // it then differs from the costs by the rules alone
+			add("backtest", backtest(f.backtest))
+		}
 	}
 	add("card", f.card())
 	return all

@@ -2,6 +2,7 @@ package htmlreport
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/fraudd/fraudd/core/training"
 )
@@ -25,11 +26,14 @@ func influence(in *training.Influence, r *training.Report) section {
 	t := table{
 		Header: []string{"Input", "PR-AUC lost", "Against the largest"},
 		Reading: "Inputs that say the same thing cover for each other, so a small loss does not make one useless. " +
-			"Small differences are chance, and none of this shows what causes fraud.",
+			"Small differences are chance, and none of this shows a cause.",
 	}
 	largest := max(in.Drops[0].Lost, 1e-4)
-	for _, drop := range limit(&s, in.Drops, mostDrops, "results") {
-		line := row{Name: drop.Inputs[0], Cells: []string{figure(drop.Lost)}, Strip: bar(drop.Lost / largest)}
+	if len(in.Drops) > mostDrops {
+		s.Text = append(s.Text, fmt.Sprintf("These are the %d largest of %d losses.", mostDrops, len(in.Drops)))
+	}
+	for _, drop := range in.Drops[:min(len(in.Drops), mostDrops)] {
+		line := row{Name: drop.Inputs[0], Cells: []string{strings.TrimPrefix(signed(drop.Lost, 4), "+")}, Strip: bar(drop.Lost / largest)}
 		if n := len(drop.Inputs); n > 1 {
 			line.Name, line.Tag = line.Name+" to "+drop.Inputs[n-1], several(n, "input")+" together"
 		}

@@ -41,9 +41,9 @@ type section struct {
 	// ID is only for a finding, which the table of contents links to.
 	ID, Title string
 	Headline  string
-	Warnings  []string
 	Text      []string
 	Tiles     []tile
+	Warnings  []string
 	Points    []pair
 	Rules     []ruleCard
 	Tables    []table
@@ -103,6 +103,11 @@ const (
 	// indented is for a row that is part of the one above.
 	indented rowStyle = "indented"
 )
+
+// IsSlim reports whether the table has so few columns that the page's width would pull them apart.
+func (t table) IsSlim() bool {
+	return len(t.Header) <= 4 && !slices.ContainsFunc(t.Rows, func(r row) bool { return r.Strip != nil })
+}
 
 func (t *table) last() *row { return &t.Rows[len(t.Rows)-1] }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/fraudd/fraudd/adapters/htmlreport"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
+	"github.com/fraudd/fraudd/core/policy"
 	"github.com/fraudd/fraudd/core/rule"
 	"github.com/fraudd/fraudd/core/training"
 	"github.com/fraudd/fraudd/ports/porttest"
@@ -49,6 +50,13 @@ func train(t *testing.T, classes fraud.Classes, columns ...string) (*training.Pl
 	if err != nil {
 		t.Fatal(err)
 	}
+	stage, err := outcome.Stage(t.Context(), "s", porttest.Linear{}, nil)
+	if err == nil {
+		outcome.Study, err = plan.Study(t.Context(), stage, nil)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
 	outcome.History, outcome.Model.Rules = nil, nil
 	return plan, outcome
 }
@@ -61,7 +69,13 @@ type document struct {
 
 func draw(t *testing.T, data string, plan *training.Plan, s htmlreport.Scorer, a *htmlreport.Augmenter) document {
 	t.Helper()
-	page, err := htmlreport.Training(data, plan, []htmlreport.Scorer{s}, a)
+	about := htmlreport.About{Data: data, Mode: policy.Standard, Cards: []htmlreport.Card{{Name: s.Name, Plugin: s.Model.Plugin, Model: s.Model}}}
+	page, err := htmlreport.Training(about, plan, []htmlreport.Scorer{s}, a)
+	return parse(t, page, err)
+}
+
+func parse(t *testing.T, page []byte, err error) document {
+	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -113,6 +127,16 @@ func (d document) says(t *testing.T, phrases ...string) {
 	}
 }
 
+func (d document) omits(t *testing.T, phrases ...string) {
+	t.Helper()
+	body := d.texts("body")[0]
+	for _, phrase := range phrases {
+		if strings.Contains(body, phrase) {
+			t.Errorf("the page says %s", phrase)
+		}
+	}
+}
+
 func cloud(n int) []metric.Point {
 	rng, points := rand.New(rand.NewPCG(uint64(n), 1)), make([]metric.Point, n)
 	for i := range points {
@@ -125,19 +149,23 @@ func TestSectionsWithNoDataAreLeftOut(t *testing.T) {
 	plan, o := train(t, fraud.TwoClasses(), "a")
 	scorer := htmlreport.Scorer{Name: "s", Outcome: o}
 	d := draw(t, "data", plan, scorer, nil)
-	d.want(t, "h3", "Results")
-	d.want(t, "h4", "Precision and recall", "ROC", "Scores by class")
+	d.want(t, "h2", "Verdict", "What it costs", "Calibration", "Inputs that matter", "Model card", "s")
+	d.want(t, "a", "Verdict", "What it costs", "Calibration", "Inputs that matter", "Model card", "s")
+	d.want(t, "h4", "Each mode", "Frauds missed", "Each threshold", "Scores against what happened", "Precision and recall", "ROC", "Scores by class")
 	d.says(t, fmt.Sprintf("PR-AUC%.4f", o.Test.PRAUC))
 
 	o.Test, o.Model.Rules = nil, &rule.Book{Alpha: 1}
 	d = draw(t, "data", plan, scorer, nil)
 	d.want(t, "svg")
+	d.want(t, "h2", "Verdict", "Model card", "s")
 	d.says(t, "not tested", "No rule survived")
 }
 
 func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 	plan, o := train(t, fraud.ThreeClasses(), markup("column"))
 	o.Model.Plugin, o.Model.PluginVersion = markup("plugin"), markup("version")
+	o.Model.Settings = fmt.Appendf(nil, `{%q: "<script>", "card": "4111111111111111"}`, markup("setting"))
+	plan.Omitted = []training.Omission{{Column: markup("omitted"), Why: "is constant"}}
 	o.History = []fraud.Progress{{Step: 1, Cuts: [][]float32{{0}, nil, nil}, Figures: map[string]float64{
 		markup("loss"): 1, "loss": 2, markup("figure"): 3, "temperature": 5, "alpha": 0.5,
 	}}}
@@ -160,19 +188,22 @@ func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 
 	d.want(t, "script")
 	d.want(t, "title", "Training report: "+markup("file"))
-	d.want(t, "h3", "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
+	d.want(t, "h3", "Data", "How it was trained", markup("scorer"), "Limits", "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
 	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 (+2.00σ)", "shop = "+strconv.Quote(markup("word")), "0.4300, 0.5700", "1 of 2 seeds", "After epoch 10")
-	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "word", "loss", "figure", "rule", "spread", "input", "augmenter"} {
+	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "word", "loss", "figure", "rule", "spread", "input", "augmenter", "setting", "omitted"} {
 		d.says(t, markup(name))
 	}
+	d.omits(t, "4111111111111111")
 }
 
 func TestAPlainClassifierHasCurvesForEachClass(t *testing.T) {
 	plan, o := train(t, fraud.Classes{"<b>cat", "dog", "eel"}, "a")
 	d := draw(t, "data", plan, htmlreport.Scorer{Outcome: o}, nil)
 	d.want(t, "b")
+	d.want(t, "h2", "Verdict", "Inputs that matter", "Model card", "")
+	d.says(t, fmt.Sprintf("names the right class for %.0f%% of 90 rows. Always naming the commonest class gets 33%%.", 100*o.Test.Accuracy))
 	d.want(t, "h4", "Precision and recall", "ROC", "<b>cat", "dog", "eel")
-	if legends := d.texts("ul"); !slices.Equal(legends[2:4], []string{"<b>catdogeel", "<b>catdogeel"}) {
+	if legends := d.texts("ul"); strings.Count(strings.Join(legends, "|"), "|<b>catdogeel") != 2 {
 		t.Errorf("got legends %q", legends)
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/fraudd/fraudd/core/training"
 )
 
-// Scorer is a trained scorer under its configured name.
+// Scorer is a trained scorer under its configured name. The one that the findings are of has a
+// study, if it was tested.
 type Scorer struct {
 	Name string
 	*training.Outcome
@@ -109,11 +110,11 @@ type Evaluated struct {
 
 // Evaluation returns the page of a scorer that was judged on the data.
 func Evaluation(about About, e Evaluated) ([]byte, error) {
-	f := findings{About: about, rows: e.Extent(), report: e.Report, study: e.Study, funnel: e.Funnel, backtest: e.Backtest, trials: e.Trials}
-	f.data = evaluatedData(about.Data, e.Verdict)
+	f := findings{About: about, rows: e.Study.Extent, report: e.Report, study: e.Study, funnel: e.Funnel, backtest: e.Backtest, trials: e.Trials}
+	f.data = evaluatedData(about.Data, e)
 	switch learned := f.Cards[0].Model != nil; {
 	case e.TrainingData:
-		f.scope = "This is the model's training data, less the rows that it learned from."
+		f.scope = "These rows of the training data were held out, and had no part in shaping the model."
 	case e.Overlap > 0:
 		f.cautions = []string{"These are not all held-out rows: " + count(e.Overlap) + " date from the time that the model learned from, and may flatter it. --from leaves them out."}
 	case learned && f.origin().Log != nil && f.rows.Days > 0:

@@ -66,12 +66,18 @@ func (f findings) classifies(s *section) {
 
 func (f findings) detects(s *section) {
 	c, figures := f.study.Costs, f.report.In(f.Mode)
-	m := c.Modes[f.Mode]
-	s.Headline = fmt.Sprintf("In %s mode, %s stops %s of %s, sends %s to review and misses %s. It wrongly stops %s and asks for %s.",
-		f.Mode, f.name(), count(m.Stopped.Payments), several(c.Frauds.Payments, "fraud"), count(m.Reviewed.Payments), count(m.Missed.Payments),
+	m, who, proviso := c.Modes[f.Mode], f.name(), ""
+	if f.hasRules() {
+		proviso = " and before any rules"
+	}
+	if f.funnel != nil {
+		who = "the chain"
+	}
+	s.Headline = fmt.Sprintf("In %s mode%s, %s stops %s of %s, sends %s to review and misses %s. It wrongly stops %s and asks for %s.",
+		f.Mode, proviso, who, some(m.Stopped.Payments), several(c.Frauds.Payments, "fraud"), some(m.Reviewed.Payments), some(m.Missed.Payments),
 		several(m.GoodStopped, "good "+f.noun()), f.reviews(m))
 	if !f.report.BeatsChance() {
-		s.Headline = "Do not rely on " + f.name() + ": on these rows it is not clearly better than chance. " + s.Headline
+		s.Headline = "Do not rely on " + who + ": on these rows it is not clearly better than chance. " + s.Headline
 	}
 
 	s.Tiles = []tile{{"Frauds stopped", roughly(figures.Recall), roughly(figures.RecallWithReview) + " if review catches all that it is sent"}}
@@ -82,18 +88,20 @@ func (f findings) detects(s *section) {
 			number(stopped, 0) + " of " + number(c.Frauds.Money[currency], 0) + "; " + number(m.Missed.Money[currency], 0) + " is missed",
 		})
 	}
-	good := roughly(m.GoodStopped/(c.Rows-float64(c.Frauds.Payments))) + " of the good " + f.noun() + "s"
+	good := roughly(m.AlarmRate) + " of good " + f.noun() + "s"
 	if f.countsCustomers() && m.Customers > 0 {
-		good += ", of " + several(m.Customers, "customer")
+		good += ", from " + several(m.Customers, "customer")
 	}
 	reviews := tile{"Reviews", number(m.Reviews, 0), roughly(figures.ReviewRate) + " of all " + f.noun() + "s"}
 	if f.rows.Days > 0 {
 		reviews.Name, reviews.Value = "Reviews a day", rate(m.Reviews/float64(f.rows.Days))
 	}
-	s.Tiles = append(s.Tiles, tile{"Good " + f.noun() + "s stopped", number(m.GoodStopped, 0), good}, reviews)
+	s.Tiles = append(s.Tiles, tile{"Wrongly stopped", number(m.GoodStopped, 0), good}, reviews)
 
 	s.point("Tested on", extent(f.rows)+".", f.scope)
 	s.point("How sure", f.certainty(m)...)
+	s.point("Overall", fmt.Sprintf("Its PR-AUC, which sums up all thresholds, is %s (95%% interval %s). Guessing gets %s, and the best is 1.",
+		figure(f.report.PRAUC), span(f.report.PRAUCInterval), figure(f.report.Prevalence())))
 	s.point("The chain", lead(f.study.Lead))
 	s.point("With its rules", f.withRules())
 	if b := f.backtest; b != nil && b.Old != nil {
@@ -117,15 +125,15 @@ func (f findings) countsCustomers() bool { return f.rows.Days > 0 && f.report.Le
 
 func (f findings) certainty(m training.ModeCost) []string {
 	r, c := f.report, f.study.Costs
-	sentences := []string{"On more " + f.noun() + "s like these, expect it to stop " + between(m.RecallInterval) + " of the frauds (95% interval)."}
+	sentences := []string{"On more " + f.noun() + "s like these, expect it to stop " + between(m.RecallInterval) + " of the frauds, and " +
+		between(m.AlarmInterval) + " of the good ones (95% intervals)."}
 	if number(c.Independent, 0) != count(r.Frauds) {
 		sentences = append(sentences, fmt.Sprintf("An account's frauds tend to fare alike, so these %s count as about %s.", count(r.Frauds), number(c.Independent, 0)))
 	}
 	if len(c.Currencies) > 0 {
 		sentences = append(sentences, "The money is less sure, since a few large frauds can make up most of it.")
 	}
-	return append(sentences, fmt.Sprintf("Its PR-AUC, which sums up all thresholds, is %s (%s), where guessing gets %s and the best is 1.",
-		figure(r.PRAUC), span(r.PRAUCInterval), figure(r.Prevalence())))
+	return sentences
 }
 
 func span(i metric.Interval) string { return figure(i.Low) + " to " + figure(i.High) }
@@ -144,15 +152,20 @@ func lead(l *training.Lead) string {
 	return fmt.Sprintf(finding+" The difference in PR-AUC is %s (%s to %s).", l.Stage, signed(l.Gain, 4), signed(l.Interval.Low, 4), signed(l.Interval.High, 4))
 }
 
-// withRules is "" unless a config's rules had a say.
+func (f findings) hasRules() bool { return f.backtest != nil && len(f.backtest.New.Rules) > 0 }
+
+// withRules is "" if the config has none.
 func (f findings) withRules() string {
-	if f.backtest == nil || len(f.backtest.New.Rules) == 0 {
+	if !f.hasRules() {
 		return ""
 	}
-	b := f.backtest
-	return fmt.Sprintf("The figures above are the scorer's alone. With the config's rules, the policy stops %s of %s and misses %s. It stops %s and asks for %s.",
-		count(b.New.FraudsStopped.Payments), several(b.Frauds.Payments, "fraud"), count(b.New.FraudsMissed.Payments),
-		several(b.New.GoodStopped.Payments, "good payment"), several(b.New.Reviews, "review"))
+	side, worth := f.backtest.New, ""
+	if sums := money(side.FraudsStopped.Money, number); sums != "" {
+		worth = ", worth " + sums + ","
+	}
+	return fmt.Sprintf("The policy stops %s of %s%s and misses %s. It wrongly stops %s and asks for %s.",
+		some(side.FraudsStopped.Payments), several(f.backtest.Frauds.Payments, "fraud"), worth, some(side.FraudsMissed.Payments),
+		several(side.GoodStopped.Payments, "good payment"), several(side.Reviews, "review"))
 }
 
 func (f findings) warnings() (all []string) {
@@ -160,13 +173,13 @@ func (f findings) warnings() (all []string) {
 		if f.study.Costs.Few() {
 			all = append(all, f.fewFrauds())
 		}
-		if i := slices.IndexFunc(f.study.Reliability, training.Band.Off); i >= 0 && !f.origin().Unlabelled {
-			b := f.study.Reliability[i]
-			all = append(all, fmt.Sprintf("The scores are poor probabilities here. Of the %ss scored %s, they promise that %s are frauds, and %s are.",
-				f.noun(), bandName(b), roughly(b.Said()), roughly(b.Seen())))
+		if b, off := f.study.Reliability.Worst(); off && !f.origin().Unlabelled {
+			all = append(all, fmt.Sprintf("Some scores are poor probabilities. Those from %s promise %s among %s, and the labels show %s.",
+				bandName(b), several(b.Expected, "fraud"), several(b.Rows, f.noun()), count(b.Frauds)))
 		}
 		if r.LegitWeight != 1 {
-			all = append(all, fmt.Sprintf("The data is reweighted: each legitimate row counts %v times. Good %ss and reviews are estimates, which move in steps of that size.", r.LegitWeight, f.noun()))
+			all = append(all, fmt.Sprintf("The data is reweighted: each legitimate row counts %v times, so these %s stand for %s. "+
+				"Good %ss and reviews are estimates, which move in steps of that size.", r.LegitWeight, several(r.Rows, "row"), number(f.study.Costs.Rows, 0), f.noun()))
 		}
 	}
 	if f.report != nil {

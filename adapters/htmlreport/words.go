@@ -2,7 +2,9 @@ package htmlreport
 
 import (
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -77,7 +79,21 @@ func several[N int | float64](n N, noun string) string {
 	return text + " " + noun
 }
 
-func listed(items []string) string {
+func some(n int) string {
+	if n == 0 {
+		return "none"
+	}
+	return count(n)
+}
+
+// money lists the sums of some currencies, but for those that round to nothing.
+func money(sums map[string]float64, write func(x float64, decimals int) string) string {
+	var items []string
+	for _, currency := range slices.Sorted(maps.Keys(sums)) {
+		if math.Abs(sums[currency]) >= 0.005 {
+			items = append(items, strings.TrimSpace(write(sums[currency], 2)+" "+currency))
+		}
+	}
 	if last := len(items) - 1; last > 0 {
 		return strings.Join(items[:last], ", ") + " and " + items[last]
 	}

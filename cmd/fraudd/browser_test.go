@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -97,5 +98,34 @@ func TestTheReportInABrowser(t *testing.T) {
 	}))`
 	if must(chromedp.Run(tab, chromedp.Evaluate[bool](load, chromedp.EvalAwaitPromise))) {
 		t.Error("the page's policy lets it load an image")
+	}
+}
+
+func TestTheReportOfAChainFitsAPhone(t *testing.T) {
+	tab, dir := browser(t), t.TempDir()
+	write(t, dir, "log.csv", string(fraudd(t, dir, "simulate", "--accounts", "100", "--days", "40", "--seed", "5")))
+	said := decode[evaluation](fraudd(t, dir, "eval", "log.csv", "--json", "--report", "log.html")).Backtest
+	if err := chromedp.Do(tab, chromedp.EmulateViewport(360, 800), chromedp.Navigate("file://"+filepath.Join(dir, "log.html"))); err != nil {
+		t.Fatal(err)
+	}
+	page := must(chromedp.Run(tab, chromedp.Evaluate[struct {
+		Verdict   string   `json:"verdict"`
+		Reached   []string `json:"reached"`
+		Overflows bool     `json:"overflows"`
+	}](`({
+		verdict: document.querySelector('section').innerText,
+		reached: [...document.querySelectorAll('nav a')].map(link => document.querySelector(link.hash + ' h2').innerText),
+		overflows: document.documentElement.scrollWidth > innerWidth,
+	})`)))
+
+	want := []string{"Verdict", "What it costs", "Scorers side by side", "The funnel", "Calibration", "Inputs that matter", "Backtest", "Model card", "ensemble"}
+	if !slices.Equal(page.Reached, want) || page.Overflows {
+		t.Errorf("the contents lead to %q, and the page overflows: %v", page.Reached, page.Overflows)
+	}
+	stops := fmt.Sprintf("the chain stops %d of %d frauds", said.New.FraudsStopped.Payments, said.Frauds.Payments)
+	for _, phrase := range []string{stops, "its best single stage", "the starter model", "fraudd simulate"} {
+		if !strings.Contains(page.Verdict, phrase) {
+			t.Errorf("the verdict does not say %q:\n%s", phrase, page.Verdict)
+		}
 	}
 }

@@ -136,7 +136,7 @@ func (a *app) finish(e *training.Evaluation, file *source, scope inquiry) (resul
 		return result, fmt.Errorf("%s: %w", file.Name(), err)
 	}
 	if scope.studied {
-		result.study, err = e.Study(a.cmd.Context(), result.Verdict)
+		result.study, err = e.Study(a.cmd.Context())
 	}
 	return result, a.makeDoWith(result.study, err)
 }

@@ -75,7 +75,10 @@ func TestEvalComparesTheManualsRivalsAsTheyWereRecorded(t *testing.T) {
 	if !slices.Equal(got, want) || challengedFrauds == 0 {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}
-	text := string(fraudd(t, dir, "eval", "export.csv", "-c", "fraudd.hcl"))
+	text := string(fraudd(t, dir, "eval", "export.csv", "-c", "fraudd.hcl", "--report", "trials.html"))
+	if page := string(must(os.ReadFile(filepath.Join(dir, "trials.html")))); !strings.Contains(page, "<h4>The challenger may: ") {
+		t.Error("the report lacks the challenger")
+	}
 	if !strings.Contains(text, `The challenger "may", as recorded`) || !strings.Contains(text, `The shadow "large", as recorded`) {
 		t.Errorf("eval says:\n%s", text)
 	}

@@ -32,6 +32,13 @@ func (c *Clumps) Add(group int, size float64) {
 // all fare alike: Kish's (Σ size)² / Σ size² over the groups.
 func (c Clumps) Independent() float64 { return share(c.total*c.total, c.squares) }
 
+// Groups counts those with a row.
+func (c Clumps) Groups() int { return len(c.sizes) }
+
+// Size is that of the group which the average row is in, or 1 if there is none. Rows are worth
+// that many times fewer trials.
+func (c Clumps) Size() float64 { return max(share(c.squares, c.total), 1) }
+
 // Leans reports whether the sizes, which may be negative, add up to further from 0 than they would
 // if each group's sign were the toss of a coin.
 func (c Clumps) Leans() bool {

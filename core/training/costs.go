@@ -34,6 +34,9 @@ type ModeCost struct {
 	// RecallInterval is that of the share of frauds that are stopped.
 	RecallInterval       metric.Interval
 	GoodStopped, Reviews float64
+	// AlarmRate is the share of good rows that are stopped.
+	AlarmRate     float64
+	AlarmInterval metric.Interval
 	// Customers counts the accounts behind GoodStopped, unweighted. In a table each row is one.
 	Customers int
 }
@@ -91,7 +94,7 @@ func (s subject) costs() *Costs {
 func (s scored) modeCost(t policy.Thresholds, losses map[int]loss, independent float64) ModeCost {
 	m := ModeCost{Stopped: metric.NewTally(), Reviewed: metric.NewTally(), Missed: metric.NewTally()}
 	ofFrauds := map[fraud.Decision]*metric.Tally{fraud.Fraudulent: &m.Stopped, fraud.Review: &m.Reviewed, fraud.Legitimate: &m.Missed}
-	customers := make(map[int]bool)
+	var customers metric.Clumps
 	for i := range s.labels {
 		decision := t.Decide(s.scores.Row(i))
 		if decision == fraud.Review {
@@ -101,11 +104,14 @@ func (s scored) modeCost(t policy.Thresholds, losses map[int]loss, independent f
 			ofFrauds[decision].Add(losses[i].amount, losses[i].currency)
 		} else if decision == fraud.Fraudulent {
 			m.GoodStopped += s.weight(i)
-			customers[s.groups[i]] = true
+			customers.Add(s.groups[i], 1)
 		}
 	}
-	frauds := m.Stopped.Payments + m.Reviewed.Payments + m.Missed.Payments
-	m.Customers, m.RecallInterval = len(customers), metric.Wilson(float64(m.Stopped.Payments)/float64(frauds), independent)
+	counts := tally(s.labels, s.classes)
+	frauds := float64(counts[len(counts)-1])
+	m.Customers, m.AlarmRate = customers.Groups(), min(m.GoodStopped/s.goodWeight(counts), 1)
+	m.RecallInterval = metric.Wilson(float64(m.Stopped.Payments)/frauds, independent)
+	m.AlarmInterval = metric.Wilson(m.AlarmRate, (float64(len(s.labels))-frauds)/customers.Size())
 	return m
 }
 

@@ -22,8 +22,8 @@ type Evaluation struct {
 	// ungated is nil, and exits too, unless the scorer is an ensemble.
 	ungated *scoring.Scorer
 	exits   []exit
-	// rows is nil unless they are kept for a study.
-	rows *fraud.Rows
+	// kept is nil unless a study is wanted. Its rows are all that were added.
+	kept *subject
 	// Gaps covers all rows that were added.
 	Gaps *scoring.Gaps
 }
@@ -41,7 +41,7 @@ func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
 }
 
 // KeepRows makes [Evaluation.Study] possible, at the cost of their memory. It comes before any is added.
-func (e *Evaluation) KeepRows() { e.rows = new(fraud.Rows) }
+func (e *Evaluation) KeepRows() { e.kept = &subject{scorer: e.scorer} }
 
 // Add scores the next rows of the data.
 func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
@@ -52,12 +52,18 @@ func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	labels := recode(table.Labels, e.labels.Classes).Of
 	e.Gaps.Add(rows)
 	e.digest.add(rows, labels)
-	if kept := e.rows; kept != nil && kept.N == 0 {
-		*kept = rows
-	} else if kept != nil {
-		kept.N, kept.Numbers, kept.Texts = kept.N+rows.N, append(kept.Numbers, rows.Numbers...), append(kept.Texts, rows.Texts...)
+	if e.kept != nil {
+		e.kept.rows = joined(e.kept.rows, rows)
 	}
 	return e.add(ctx, rows, labels)
+}
+
+func joined(rows, more fraud.Rows) fraud.Rows {
+	if rows.N == 0 {
+		return more
+	}
+	rows.N, rows.Numbers, rows.Texts = rows.N+more.N, append(rows.Numbers, more.Numbers...), append(rows.Texts, more.Texts...)
+	return rows
 }
 
 func (e *Evaluation) add(ctx context.Context, rows fraud.Rows, labels []int32) error {
@@ -97,9 +103,6 @@ type Verdict struct {
 	Chosen []int `json:"-"`
 	// Digest is that of all the data, as in [scoring.Origin].
 	Digest string `json:"-"`
-
-	scored  scored
-	history *History
 }
 
 // Finish reports on the rows that were added.
@@ -145,8 +148,11 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 		v.Funnel.time(e.scorer.Stages())
 	}
 	var err error
-	v.scored, v.history = newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)), scope.History
-	v.Report, err = v.scored.evaluate(e.scorer.Thresholds)
+	judged := newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight))
+	if e.kept != nil {
+		e.kept.scored, e.kept.history, e.kept.chosen = judged, scope.History, rows
+	}
+	v.Report, err = judged.evaluate(e.scorer.Thresholds)
 	return v, err
 }
 

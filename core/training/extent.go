@@ -18,11 +18,6 @@ func (p *Plan) Extent(rows []int) Extent {
 	return extentOf(rows, countClasses(rows, p.Labels), p.Schema.Classes.AboutFraud(), p.history)
 }
 
-// Extent describes the rows that were evaluated.
-func (v *Verdict) Extent() Extent {
-	return extentOf(v.Chosen, tally(v.scored.labels, v.scored.classes), v.scored.classes.AboutFraud(), v.history)
-}
-
 func extentOf(rows, ofClass []int, aboutFraud bool, h *History) Extent {
 	e := Extent{Rows: len(rows)}
 	if aboutFraud {

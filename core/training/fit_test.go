@@ -88,7 +88,7 @@ func TestEvaluatingTheTrainingDataUsesItsTestRows(t *testing.T) {
 	for name, data := range map[string]training.Data{"table": {Table: table(2000, 1)}, "log": timed(table(2000, 1), 100)} {
 		outcome := fit(t, data, weighted)
 		got, err := evaluate(t, outcome.Model, data, scoring.Period{})
-		if diff := cmp.Diff(&training.Verdict{Report: outcome.Test, TrainingData: true, TestRows: true, Chosen: prepare(t, data, weighted).Split.Test}, got); err != nil || diff != "" {
+		if diff := cmp.Diff(&training.Verdict{Report: outcome.Test, Digest: outcome.Model.Origin.Digest, TrainingData: true, TestRows: true, Chosen: prepare(t, data, weighted).Split.Test}, got); err != nil || diff != "" {
 			t.Error(name, err, diff)
 		}
 

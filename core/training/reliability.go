@@ -31,8 +31,20 @@ func (b Band) Seen() float64 { return float64(b.Frauds) / b.Rows }
 // and half as many again.
 func (b Band) Off() bool {
 	seen := float64(b.Frauds)
-	return !b.Interval.Holds(b.Said()) && math.Abs(seen-b.Expected) >= 5 && max(seen, b.Expected) >= 1.5*min(seen, b.Expected)
+	return !b.Interval.Holds(b.Said()) && b.miss() >= 5 && max(seen, b.Expected) >= 1.5*min(seen, b.Expected)
 }
+
+// Worst returns the band that is off by the most frauds, if any is off.
+func (r Reliability) Worst() (worst Band, off bool) {
+	for _, b := range r {
+		if b.Off() && b.miss() > worst.miss() {
+			worst, off = b, true
+		}
+	}
+	return worst, off
+}
+
+func (b Band) miss() float64 { return math.Abs(float64(b.Frauds) - b.Expected) }
 
 // bandEdges are narrow near 0, where nearly all scores lie.
 var bandEdges = []float32{0, 0.0001, 0.001, 0.01, 0.03, 0.1, 0.3, 0.6, 0.9, 1}
@@ -66,14 +78,11 @@ func (s scored) fraudRate(counts []int, accounts metric.Clumps) metric.Interval 
 	for _, n := range counts {
 		rows += float64(n)
 	}
-	independent, weight := rows, s.legitWeight
-	if frauds > 0 {
-		independent *= accounts.Independent() / frauds
-	}
+	weight := s.legitWeight
 	if rows > frauds {
 		weight = s.goodWeight(counts) / (rows - frauds)
 	}
-	sampled := metric.Wilson(frauds/rows, independent)
+	sampled := metric.Wilson(frauds/rows, rows/accounts.Size())
 	weigh := func(p float64) float64 { return p / (p + weight*(1-p)) }
 	return metric.Interval{Low: weigh(sampled.Low), High: weigh(sampled.High)}
 }

@@ -12,6 +12,7 @@ import (
 // Study is what people want to know of a scorer beyond its [Report], on the same rows. It only
 // describes: no part of a model depends on it.
 type Study struct {
+	Extent Extent
 	// Costs and Reliability are nil for a plain classifier.
 	Costs       *Costs
 	Reliability Reliability
@@ -64,13 +65,15 @@ func (p *Plan) Study(ctx context.Context, stage *Stage, known []Peer) (*Study, e
 	return subject{stage.Scorer, all.Pick(test), p.scored(test, scores), p.history, test}.study(ctx, known)
 }
 
-// Study is [Plan.Study] for the rows of a verdict, after [Evaluation.KeepRows].
-func (e *Evaluation) Study(ctx context.Context, v *Verdict) (*Study, error) {
-	return subject{e.scorer, e.rows.Pick(v.Chosen), v.scored, v.history, v.Chosen}.study(ctx, nil)
+// Study is [Plan.Study] for the rows that [Evaluation.Finish] chose, of those that were kept.
+func (e *Evaluation) Study(ctx context.Context) (*Study, error) {
+	s := *e.kept
+	s.rows = s.rows.Pick(s.chosen)
+	return s.study(ctx, nil)
 }
 
 func (s subject) study(ctx context.Context, known []Peer) (study *Study, err error) {
-	study = new(Study)
+	study = &Study{Extent: extentOf(s.chosen, tally(s.labels, s.classes), s.classes.AboutFraud(), s.history)}
 	if s.classes.AboutFraud() {
 		study.Costs, study.Reliability = s.costs(), s.reliability()
 		err = s.compareStages(ctx, study, known)
