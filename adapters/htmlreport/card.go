@@ -30,10 +30,10 @@ func (f findings) card() section {
 	if f.Cards[0].Model != nil {
 		s.Sheets = append(s.Sheets, recipe(f.origin()))
 	}
+	s.Sheets = append(s.Sheets, f.limits())
 	for _, c := range f.Cards {
 		s.Sheets = append(s.Sheets, c.sheet())
 	}
-	s.Sheets = append(s.Sheets, f.limits())
 	return s
 }
 
@@ -119,10 +119,14 @@ func (c Card) sheet() sheet {
 
 func (f findings) limits() sheet {
 	s := sheet{Title: "Limits", Wide: true}
-	s.add("Change", "The figures hold for rows like these. Fraud changes, and the intervals do not cover that, so test again on fresh rows.")
-	if f.report == nil || f.report.Detection != nil {
+	if f.report == nil {
+		s.add("Not tested", "How often it is right, and what its mistakes cost, are unknown.")
+		return s
+	}
+	s.add("Change", "The figures hold for rows like these. The world changes, and the intervals do not cover that, so test again on fresh rows.")
+	if f.report.Detection != nil {
 		s.add("Labels", "They are taken as true. A fraud that nobody reported counts as a good "+f.noun()+".")
-		if f.report != nil && f.hasReviewClass() {
+		if f.hasReviewClass() {
 			s.add("Review class", "A "+f.noun()+" that is labelled review counts as good, since it was no fraud.")
 		}
 		s.add("Decisions", "A review may go either way, and a thief who is stopped may try something else. Neither is counted.")

@@ -17,12 +17,12 @@ func influence(in *training.Influence, r *training.Report) section {
 	}
 	merit, rows := "PR-AUC", "all "+several(in.Rows, "row")
 	if r.Detection == nil {
-		merit = "mean PR-AUC over the classes"
+		merit = "classes' mean PR-AUC"
 	}
 	if in.Rows < r.Rows {
 		rows = "a weighted sample of " + several(in.Rows, "row")
 	}
-	s.Text = []string{fmt.Sprintf("Each input in turn was shuffled among the rows, to see how much the scorer leans on it. With none shuffled, the %s of %s is %s.", merit, rows, figure(in.PRAUC))}
+	s.Text = []string{fmt.Sprintf("Each input in turn was shuffled among the rows, to see how much the scorer leans on it. With none shuffled, the %s on %s is %s.", merit, rows, figure(in.PRAUC))}
 	t := table{
 		Header: []string{"Input", "PR-AUC lost", "Against the largest"},
 		Reading: "Inputs that say the same thing cover for each other, so a small loss does not make one useless. " +

@@ -188,7 +188,7 @@ func TestEverySectionKeepsMarkupAsText(t *testing.T) {
 
 	d.want(t, "script")
 	d.want(t, "title", "Training report: "+markup("file"))
-	d.want(t, "h3", "Data", "How it was trained", markup("scorer"), "Limits", "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
+	d.want(t, "h3", "Data", "How it was trained", "Limits", markup("scorer"), "Results", "With and without new frauds", "Rules", "Cuts", "Training", "Seeds", "Inputs that recur", "Real against synthetic rows", "As it learned")
 	d.says(t, "Losses", "Annealing", "The network's share, α", "> 1.5 (+2.00σ)", "shop = "+strconv.Quote(markup("word")), "0.4300, 0.5700", "1 of 2 seeds", "After epoch 10")
 	for _, name := range []string{"file", "scorer", "plugin", "version", "column", "word", "loss", "figure", "rule", "spread", "input", "augmenter", "setting", "omitted"} {
 		d.says(t, markup(name))

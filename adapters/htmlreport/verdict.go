@@ -31,12 +31,13 @@ func (s *section) point(name string, sentences ...string) {
 
 func (f findings) untested(s *section) {
 	s.Headline = f.name() + " was not tested, so nothing here says how well it works."
-	if f.origin().Unlabelled {
+	switch {
+	case f.origin().Unlabelled:
 		s.point("Why", "No row was labelled as a fraud, so it learned only what is usual.",
 			"Its score ranks rows and is no probability, and each mode flags a fixed share of rows like these. Unusual is not the same as fraudulent.")
-	} else if f.rows.Rows == 0 {
+	case f.rows.Rows == 0:
 		s.point("Why", "The split left no rows to test on.")
-	} else {
+	default:
 		s.point("Why", "The test rows lack a class, so there was nothing to tell apart.")
 	}
 	s.point("What to do", "Run fraudd eval --report on labelled rows that it did not learn from.")
@@ -65,7 +66,7 @@ func (f findings) classifies(s *section) {
 }
 
 func (f findings) detects(s *section) {
-	c, figures := f.study.Costs, f.report.In(f.Mode)
+	c := f.study.Costs
 	m, who, proviso := c.Modes[f.Mode], f.name(), ""
 	if f.hasRules() {
 		proviso = " and before any rules"
@@ -80,10 +81,28 @@ func (f findings) detects(s *section) {
 		s.Headline = "Do not rely on " + who + ": on these rows it is not clearly better than chance. " + s.Headline
 	}
 
-	s.Tiles = []tile{{"Frauds stopped", roughly(figures.Recall), roughly(figures.RecallWithReview) + " if review catches all that it is sent"}}
+	s.Tiles = f.tiles(m)
+	s.point("With its rules", f.withRules())
+	if b := f.backtest; b != nil && b.Old != nil {
+		s.point("Against the old config", change(b, "the new config", "the old one"))
+	}
+	for _, c := range f.trials {
+		kind, other := c.Sides()
+		s.point("The "+kind+" "+c.Name, change(c.Backtest, "it", "the "+other+" policy"))
+	}
+	s.point("Tested on", extent(f.rows)+".", f.scope)
+	s.point("How sure", f.certainty(m)...)
+	s.point("Overall", fmt.Sprintf("Its PR-AUC, which sums up all thresholds, is %s (95%% interval %s). Guessing gets %s, and the best is 1.",
+		figure(f.report.PRAUC), span(f.report.PRAUCInterval), figure(f.report.Prevalence())))
+	s.point("The chain", lead(f.study.Lead))
+}
+
+func (f findings) tiles(m training.ModeCost) []tile {
+	c, figures := f.study.Costs, f.report.In(f.Mode)
+	tiles := []tile{{"Frauds stopped", roughly(figures.Recall), roughly(figures.RecallWithReview) + " if review catches all that it is sent"}}
 	for _, currency := range f.currencies() {
 		stopped := m.Stopped.Money[currency]
-		s.Tiles = append(s.Tiles, tile{
+		tiles = append(tiles, tile{
 			moneyTitle("Money stopped", currency), roughly(stopped / c.Frauds.Money[currency]),
 			number(stopped, 0) + " of " + number(c.Frauds.Money[currency], 0) + "; " + number(m.Missed.Money[currency], 0) + " is missed",
 		})
@@ -96,21 +115,7 @@ func (f findings) detects(s *section) {
 	if f.rows.Days > 0 {
 		reviews.Name, reviews.Value = "Reviews a day", rate(m.Reviews/float64(f.rows.Days))
 	}
-	s.Tiles = append(s.Tiles, tile{"Wrongly stopped", number(m.GoodStopped, 0), good}, reviews)
-
-	s.point("Tested on", extent(f.rows)+".", f.scope)
-	s.point("How sure", f.certainty(m)...)
-	s.point("Overall", fmt.Sprintf("Its PR-AUC, which sums up all thresholds, is %s (95%% interval %s). Guessing gets %s, and the best is 1.",
-		figure(f.report.PRAUC), span(f.report.PRAUCInterval), figure(f.report.Prevalence())))
-	s.point("The chain", lead(f.study.Lead))
-	s.point("With its rules", f.withRules())
-	if b := f.backtest; b != nil && b.Old != nil {
-		s.point("Against the old config", change(b, "the new config", "the old one"))
-	}
-	for _, c := range f.trials {
-		kind, other := c.Sides()
-		s.point("The "+kind+" "+c.Name, change(c.Backtest, "it", "the "+other+" policy"))
-	}
+	return append(tiles, tile{"Wrongly stopped", number(m.GoodStopped, 0), good}, reviews)
 }
 
 func (f findings) reviews(m training.ModeCost) string {
@@ -166,38 +171,4 @@ func (f findings) withRules() string {
 	return fmt.Sprintf("The policy stops %s of %s%s and misses %s. It wrongly stops %s and asks for %s.",
 		some(side.FraudsStopped.Payments), several(f.backtest.Frauds.Payments, "fraud"), worth, some(side.FraudsMissed.Payments),
 		several(side.GoodStopped.Payments, "good payment"), several(side.Reviews, "review"))
-}
-
-func (f findings) warnings() (all []string) {
-	if r := f.report; r != nil && r.Detection != nil {
-		if f.study.Costs.Few() {
-			all = append(all, f.fewFrauds())
-		}
-		if b, off := f.study.Reliability.Worst(); off && !f.origin().Unlabelled {
-			all = append(all, fmt.Sprintf("Some scores are poor probabilities. Those from %s promise %s among %s, and the labels show %s.",
-				bandName(b), several(b.Expected, "fraud"), several(b.Rows, f.noun()), count(b.Frauds)))
-		}
-		if r.LegitWeight != 1 {
-			all = append(all, fmt.Sprintf("The data is reweighted: each legitimate row counts %v times, so these %s stand for %s. "+
-				"Good %ss and reviews are estimates, which move in steps of that size.", r.LegitWeight, several(r.Rows, "row"), number(f.study.Costs.Rows, 0), f.noun()))
-		}
-	}
-	if f.report != nil {
-		all = append(all, f.cautions...)
-	}
-	if f.Cards[0].Starter {
-		all = append(all, "This is the starter model, which learned from simulated payments. Train on your own data before you trust it.")
-	}
-	if f.rows.Simulated {
-		all = append(all, "The data seems to come from fraudd simulate, to judge by its ids. Figures on made-up payments say nothing about real ones.")
-	}
-	return all
-}
-
-func (f findings) fewFrauds() string {
-	basis := several(f.report.Frauds, "fraud")
-	if as := number(f.study.Costs.Independent, 0); as != count(f.report.Frauds) {
-		basis += ", on so few accounts that they count as about " + as
-	}
-	return "The figures are rough: they rest on " + basis + ". Test on more before you decide."
 }

@@ -92,7 +92,7 @@ func TestTheVerdictOfAWorkedLog(t *testing.T) {
 	d.says(t,
 		"In standard mode, sum stops 36 of 40 frauds, sends 2 to review and misses 2. It wrongly stops 4 good payments and asks for 8 reviews in 4 days.",
 		"Frauds stopped90%95% if review", "Money stopped, EUR90%360 of 400; 20 is missed", "Wrongly stopped40.4% of good payments, from 4 customers", "Reviews a day2",
-		"1,040 rows with 40 frauds, from 2025-03-01 to 2025-03-04. All of these rows lie outside the time that the model learned from.",
+		"1,040 rows with 40 frauds, from 1\u00a0Mar\u00a02025 to 4\u00a0Mar\u00a02025. All of these rows lie outside the time that the model learned from.",
 		"stop 77% to 96% of the frauds, and 0.16% to 1% of the good ones", "No band is clearly off",
 		"0.2 standard reviews, conservative stops"+"2"+"20.00"+"48"+"10"+"12",
 	)

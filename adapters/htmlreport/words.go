@@ -38,6 +38,9 @@ func between(i metric.Interval) string { return roughly(i.Low) + " to " + roughl
 
 // number groups the digits of x in threes.
 func number(x float64, decimals int) string {
+	if math.Abs(x) >= 1e15 {
+		return strconv.FormatFloat(x, 'g', 3, 64)
+	}
 	text := strconv.FormatFloat(x, 'f', decimals, 64)
 	first, whole := strings.LastIndexByte(text, '-')+1, strings.IndexByte(text+".", '.')
 	for at := whole - 3; at > first; at -= 3 {
@@ -101,7 +104,8 @@ func money(sums map[string]float64, write func(x float64, decimals int) string) 
 }
 
 func dates(p scoring.Period) string {
-	return p.From.Format(time.DateOnly) + " to " + p.Until.Add(-time.Second).Format(time.DateOnly)
+	const unbroken = "2\u00a0Jan\u00a02006"
+	return p.From.Format(unbroken) + " to " + p.Until.Add(-time.Second).Format(unbroken)
 }
 
 func extent(e training.Extent) string {

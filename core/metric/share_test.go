@@ -1,6 +1,7 @@
 package metric_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -59,4 +60,11 @@ func TestALeadIsMeasuredOnTheSameDraws(t *testing.T) {
 	if got := a.LeadInterval(b); got.Low <= 0 || !got.Holds(a.PRAUC()-b.PRAUC()) {
 		t.Errorf("got %v for a lead of %v", got, a.PRAUC()-b.PRAUC())
 	}
+}
+
+func TestATallyStaysFinite(t *testing.T) {
+	tally := metric.NewTally()
+	tally.Add(math.MaxFloat64, "eur")
+	tally.Add(-math.MaxFloat64, "EUR")
+	near(t, "the money", tally.Money["EUR"], 2*math.MaxFloat32, 0)
 }

@@ -22,7 +22,7 @@ func NewTally() Tally { return Tally{Money: make(map[string]float64)} }
 // Add counts one payment.
 func (t *Tally) Add(amount float64, currency string) {
 	t.Payments++
-	t.Money[Currency(currency)] += math.Abs(amount)
+	t.Money[Currency(currency)] += min(math.Abs(amount), math.MaxFloat32) // so that no sum is infinite
 }
 
 // Clone returns a tally that later payments leave alone.

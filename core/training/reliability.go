@@ -28,10 +28,11 @@ func (b Band) Said() float64 { return b.Expected / b.Rows }
 func (b Band) Seen() float64 { return float64(b.Frauds) / b.Rows }
 
 // Off reports whether the scores are wrong beyond chance, and by enough to matter: five frauds,
-// and half as many again.
+// and half as many again. One of so many bands often misses its interval, so it takes three
+// standard deviations too.
 func (b Band) Off() bool {
-	seen := float64(b.Frauds)
-	return !b.Interval.Holds(b.Said()) && b.miss() >= 5 && max(seen, b.Expected) >= 1.5*min(seen, b.Expected)
+	seen, deviation := float64(b.Frauds), math.Sqrt(b.Expected*max(1-b.Said(), 0))
+	return !b.Interval.Holds(b.Said()) && b.miss() >= max(5, 3*deviation) && max(seen, b.Expected) >= 1.5*min(seen, b.Expected)
 }
 
 // Worst returns the band that is off by the most frauds, if any is off.

@@ -186,6 +186,9 @@ func TestReliabilityWeighsTheLegitimateRows(t *testing.T) {
 	if worst, off := got.Worst(); got[0].Off() || !off || worst != got[1] {
 		t.Errorf("got %+v as the worst band", worst)
 	}
+	if lucky := (training.Band{Rows: 118, Expected: 6.8, Frauds: 12, Interval: metric.Wilson(12.0/118, 118)}); lucky.Interval.Holds(lucky.Said()) || lucky.Off() {
+		t.Error("a band that only just misses its interval is off")
+	}
 }
 
 func TestOnlyTheInputThatIsUsedMatters(t *testing.T) {
