@@ -22,6 +22,8 @@ type Evaluation struct {
 	// ungated is nil, and exits too, unless the scorer is an ensemble.
 	ungated *scoring.Scorer
 	exits   []exit
+	// kept is nil unless a study is wanted. Its rows are all that were added.
+	kept *subject
 	// Gaps covers all rows that were added.
 	Gaps *scoring.Gaps
 }
@@ -38,6 +40,9 @@ func NewEvaluation(scorer *scoring.Scorer) *Evaluation {
 	}
 }
 
+// KeepRows makes [Evaluation.Study] possible, at the cost of their memory. It comes before any is added.
+func (e *Evaluation) KeepRows() { e.kept = &subject{scorer: e.scorer} }
+
 // Add scores the next rows of the data.
 func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	rows, err := e.scorer.Encode(table)
@@ -47,7 +52,18 @@ func (e *Evaluation) Add(ctx context.Context, table *fraud.Table) error {
 	labels := recode(table.Labels, e.labels.Classes).Of
 	e.Gaps.Add(rows)
 	e.digest.add(rows, labels)
+	if e.kept != nil {
+		e.kept.rows = joined(e.kept.rows, rows)
+	}
 	return e.add(ctx, rows, labels)
+}
+
+func joined(rows, more fraud.Rows) fraud.Rows {
+	if rows.N == 0 {
+		return more
+	}
+	rows.N, rows.Numbers, rows.Texts = rows.N+more.N, append(rows.Numbers, more.Numbers...), append(rows.Texts, more.Texts...)
+	return rows
 }
 
 func (e *Evaluation) add(ctx context.Context, rows fraud.Rows, labels []int32) error {
@@ -85,6 +101,8 @@ type Verdict struct {
 	Overlap int `json:"overlap,omitempty"`
 	// Chosen holds the rows that were evaluated. Those of a log are in order of time.
 	Chosen []int `json:"-"`
+	// Digest is that of all the data, as in [scoring.Origin].
+	Digest string `json:"-"`
 }
 
 // Finish reports on the rows that were added.
@@ -96,7 +114,7 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 	case !scope.Period.IsZero():
 		return nil, ErrNoTimes
 	}
-	v := &Verdict{}
+	v := &Verdict{Digest: e.digest.String()}
 	for row, class := range e.labels.Of {
 		if class == fraud.Unlabelled {
 			v.Unlabelled++
@@ -111,7 +129,7 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 	weight, origin := 1.0, e.scorer.Origin
 	switch {
 	case origin == nil || (origin.Log == nil) != (scope.History == nil):
-	case origin.Digest == e.digest.String() || e.splitsAlike(scope.History):
+	case origin.Digest == v.Digest || e.splitsAlike(scope.History):
 		v.TrainingData, v.TestRows, weight = true, scope.Period.IsZero(), origin.LegitWeight
 		var err error
 		if rows, err = e.unseen(rows, scope); err != nil {
@@ -130,7 +148,11 @@ func (e *Evaluation) Finish(scope Scope) (*Verdict, error) {
 		v.Funnel.time(e.scorer.Stages())
 	}
 	var err error
-	v.Report, err = newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight)).evaluate(e.scorer.Thresholds)
+	judged := newScored(e.scores.Pick(rows), rows, &e.labels, scope.History, cmp.Or(scope.LegitWeight, weight))
+	if e.kept != nil {
+		e.kept.scored, e.kept.history, e.kept.chosen = judged, scope.History, rows
+	}
+	v.Report, err = judged.evaluate(e.scorer.Thresholds)
 	return v, err
 }
 
