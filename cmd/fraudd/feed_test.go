@@ -32,7 +32,7 @@ func TestSimulateFeedsADaemonAgainAndAgain(t *testing.T) {
 			continue
 		}
 		age, label, held := time.Since(must(time.Parse(time.RFC3339, column(row, "time")))), column(row, "label"), column(row, "decision") != "legitimate"
-		if !strings.HasPrefix(column(row, "id"), "sim-") || age < 0 || held && (label == "" && age > 49*time.Hour || label != "" && age < 48*time.Hour) {
+		if !strings.HasPrefix(column(row, "id"), "sim-") || age < 0 || held && (label == "review" || label == "" && age > 49*time.Hour || label != "" && age < 48*time.Hour) {
 			t.Errorf("got %q", row)
 		}
 		if counts[column(row, "decision")]++; label != "" {

@@ -28,7 +28,7 @@ func TestTheManualGoesRoundTheLoop(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
 	out := followServing(t, dir, page("docs/loop.md"))
-	mustMatch(t, out, `{"decisions":\[{"id":"order-1",.*"rule":"large"`)
+	mustMatch(t, out, `{"reviews":\[{.*"id":"order-1",.*"rule":"large"`)
 
 	var stored []decision
 	for line := range strings.Lines(out) {

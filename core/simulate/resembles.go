@@ -8,5 +8,8 @@ import (
 
 var ownIDs = regexp.MustCompile(`^pay_[0-9a-f]{20} acc_[0-9a-f]{20}$`)
 
-// Resembles reports whether a payment and its account have ids of the form that [Log] gives.
-func Resembles(t fraud.Transaction) bool { return ownIDs.MatchString(t.ID + " " + t.Account) }
+// Resembles reports whether a payment and its account have ids of the form that [Log] gives, or it was
+// made up for a daemon.
+func Resembles(t fraud.Transaction) bool {
+	return IsMarked(t.ID) || ownIDs.MatchString(t.ID+" "+t.Account)
+}

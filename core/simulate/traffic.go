@@ -43,6 +43,9 @@ func Known(e fraud.Entry, decided fraud.Decision, now time.Time) (label fraud.La
 	if decided == fraud.Legitimate {
 		return label, e.Label != fraud.Legitimate && label.Time.Before(now)
 	}
+	if e.Label == fraud.Review { // which was honest, and under that label would stay open
+		label.Class = fraud.Legitimate
+	}
 	reviewed := e.Time.Add(backlog)
 	if reviewed.Before(label.Time) {
 		label.Time = reviewed
