@@ -110,8 +110,8 @@ func pathOf(r route) string { return regexp.MustCompile(`\{.*?}`).ReplaceAllStri
 func TestEveryRouteWithEveryKey(t *testing.T) {
 	g := guarded(t, access.Rules{})
 	for _, r := range append(g.routes, route{method: "GET", pattern: "/nowhere", role: access.AnyKey}) {
-		if r.role == access.Anyone && !regexp.MustCompile(`^/(healthz|readyz|v2/health/\w+|v2/models/.*/ready)$`).MatchString(r.pattern) {
-			t.Errorf("%s needs no key, and is no probe", r.pattern)
+		if r.role == access.Anyone && !regexp.MustCompile(`^/(|console/(door|files/.*)|healthz|readyz|v2/health/\w+|v2/models/.*/ready)$`).MatchString(r.pattern) {
+			t.Errorf("%s needs no key, and is neither a probe nor a file of the console", r.pattern)
 		}
 		check := func(who, header string, refusal int) {
 			response, text := g.ask(t, r.method, pathOf(r), "", "Authorization", header)

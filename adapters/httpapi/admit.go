@@ -72,7 +72,7 @@ func (s *Server) admit(c *fasthttp.RequestCtx, r *route, ticket *access.Ticket) 
 	if crowded {
 		hangUp(c)
 	}
-	if err := checkBrowser(&c.Request.Header, rules); err != nil {
+	if err := checkBrowser(&c.Request.Header, rules); err != nil && !isLinkToConsole(c, r, err) {
 		return nil, err
 	}
 	key, err := s.Gate.Authorize(c.Request.Header.Peek("Authorization"), r.role)

@@ -26,7 +26,7 @@ func (r *route) bodyLimit() int {
 	switch {
 	case !r.role.Works():
 		return access.SmallBody
-	case r.pattern == "/v1/decisions" || r.pattern == "/v1/labels":
+	case r.pattern == "/v1/decisions" || r.pattern == "/v1/labels" || r.pattern == tryPath:
 		return maxPaymentBody
 	}
 	return maxBody

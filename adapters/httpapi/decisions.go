@@ -75,15 +75,19 @@ func readFeature(into *float32, value jx.Raw) error {
 	return err
 }
 
-func (s *Server) decide(c *fasthttp.RequestCtx, _ params) error {
+func readPayment(into *deciding.Payment, c *fasthttp.RequestCtx) error {
 	body, err := wholeValue(c.PostBody())
 	if err != nil {
 		return err
 	} else if body.Type() != jx.Object {
 		return errors.New(`the body is not a JSON object; send one payment, as in {"id": "p1", "account": "a1", "amount": 12.5}`)
 	}
+	return readObject(into, body, paymentMembers)
+}
+
+func (s *Server) decide(c *fasthttp.RequestCtx, _ params) error {
 	var payment deciding.Payment
-	if err := readObject(&payment, body, paymentMembers); err != nil {
+	if err := readPayment(&payment, c); err != nil {
 		return err
 	}
 	record, err := s.service.Decide(&payment)

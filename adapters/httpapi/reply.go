@@ -68,20 +68,24 @@ func writeResult(e *jx.Encoder, r scoring.Result, classes fraud.Classes, missing
 	writeText(e, "decision", string(r.Decision))
 	writeGiven(e, "stage", r.Stage)
 	writeGiven(e, "rule", r.Rule)
-	e.FieldStart("reasons")
-	e.ArrStart()
-	for _, reason := range r.Reasons {
-		e.ObjStart()
-		writeReason(e, reason)
-		e.ObjEnd()
-	}
-	e.ArrEnd()
+	writeReasons(e, r.Reasons)
 	if len(r.Degraded) > 0 {
 		writeList(e, "degraded", r.Degraded)
 	}
 	if len(missing) > 0 {
 		writeList(e, "missing", missing)
 	}
+}
+
+func writeReasons(e *jx.Encoder, reasons []fraud.Reason) {
+	e.FieldStart("reasons")
+	e.ArrStart()
+	for _, reason := range reasons {
+		e.ObjStart()
+		writeReason(e, reason)
+		e.ObjEnd()
+	}
+	e.ArrEnd()
 }
 
 func writeReason(e *jx.Encoder, reason fraud.Reason) {

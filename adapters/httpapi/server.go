@@ -10,6 +10,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/go-faster/jx"
@@ -41,6 +42,8 @@ type Server struct {
 	// Reload and Metrics answer their routes, which without them are not found.
 	Reload  func() error
 	Metrics http.Handler
+	// Console is nil for a server without one.
+	Console *Console
 	// Observe, unless it is nil, is told of each request. The route is its pattern, or "other".
 	Observe func(route string, status int, took time.Duration)
 
@@ -53,7 +56,7 @@ type Server struct {
 // New returns a server that is not yet listening.
 func New(service *deciding.Service, log hclog.Logger) *Server {
 	s := &Server{Gate: access.NewGate(access.Rules{}), service: service, log: access.Log{Logger: log}}
-	s.routes = append(s.ownRoutes(), s.inferenceRoutes()...)
+	s.routes = slices.Concat(s.ownRoutes(), s.inferenceRoutes(), s.consoleRoutes())
 	fasthttp.SetBodySizePoolLimit(keptBuffer, keptBuffer)
 	s.http = &fasthttp.Server{
 		Handler:                      s.route,

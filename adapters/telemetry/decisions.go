@@ -1,11 +1,16 @@
 package telemetry
 
-import "github.com/fraudd/fraudd/core/fraud"
+import (
+	"time"
+
+	"github.com/fraudd/fraudd/core/fraud"
+)
 
 // Decided counts a stored decision.
 func (m *Metrics) Decided(r *fraud.Record) {
 	o := r.Outcome
 	m.decisions.of(labels{string(o.Decision), o.Stage, o.Challenger}).Inc()
+	m.trend.add(time.Now(), o.Decision)
 	m.countExceptions(ofPayments, o.Challenger, o.Rule, o.Degraded, 1)
 	for _, input := range o.Missing {
 		m.missing.of(labels{ofPayments, input}).Inc()

@@ -30,6 +30,8 @@ type Metrics struct {
 	stageRows, stageCleared, requests                        *counters
 	stageTime, requestTime                                   *histograms
 	routes                                                   memo[answer, route]
+	started                                                  time.Time
+	trend                                                    trend
 
 	// inForce is nil until the daemon is open. next is the config that is being started.
 	inForce atomic.Pointer[lineup]
@@ -38,7 +40,7 @@ type Metrics struct {
 
 // New returns the metrics of a fraudd of that version.
 func New(version string) *Metrics {
-	m := &Metrics{registry: prometheus.NewRegistry(), next: newLineup()}
+	m := &Metrics{registry: prometheus.NewRegistry(), next: newLineup(), started: time.Now()}
 	m.decisions = m.counters("fraudd_decisions_total", "Payments decided and stored, without repeats.", "decision", "stage", "challenger")
 	m.scoredRows = m.counters("fraudd_scored_rows_total", "Rows of ready features answered.", "decision", "stage", "scorer")
 	m.ruleHits = m.counters("fraudd_rule_hits_total", "Payments and rows that a rule settled.", "source", "rule")

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/fraudd/fraudd/adapters/config"
+	"github.com/fraudd/fraudd/adapters/console"
 	"github.com/fraudd/fraudd/adapters/grpcapi"
 	"github.com/fraudd/fraudd/adapters/httpapi"
 	"github.com/fraudd/fraudd/core/access"
@@ -147,15 +148,29 @@ func (f *front) prepare(next *config.Config) (commit func(), err error) {
 	}, problems.Err()
 }
 
+// consoleURL is where a browser on this machine finds the console.
+func (f *front) consoleURL() string {
+	address := f.http.Addr().(*net.TCPAddr)
+	u := url.URL{Scheme: "http", Host: address.String(), Path: "/"}
+	if address.IP.IsUnspecified() {
+		u.Host = fmt.Sprint("localhost:", address.Port)
+	}
+	if f.terms.Load().tls != nil {
+		u.Scheme = "https"
+	}
+	return u.String()
+}
+
 // serve answers requests until ctx is done, and then drains. about goes into the line that says it is ready.
-func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, metrics http.Handler, about ...any) error {
+func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, m *monitor, about ...any) error {
 	httpServer, grpcServer := httpapi.New(service, f.log.Named("http")), grpcapi.New(service, f.log.Named("grpc"))
-	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, f.observe, metrics
+	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, f.observe, m.handler()
+	httpServer.Console = &httpapi.Console{Files: console.Files(), Overview: m.overview}
 	grpcServer.Gate, grpcServer.Reload, grpcServer.Observe = f.gate, reload, f.observe
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return httpServer.Serve(f.http) })
 	group.Go(func() error { return grpcServer.Serve(f.grpc) })
-	f.log.Info("ready", append([]any{"http", f.http.Addr().String(), "grpc", f.grpc.Addr().String()}, about...)...)
+	f.log.Info("ready", append([]any{"http", f.http.Addr().String(), "grpc", f.grpc.Addr().String(), "console", f.consoleURL()}, about...)...)
 
 	<-ctx.Done()
 	f.gate.Drain()

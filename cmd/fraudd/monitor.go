@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -28,6 +29,9 @@ func (m *monitor) observe(route string, status int, took time.Duration) {
 
 // handler answers GET /metrics.
 func (m *monitor) handler() http.Handler { return m.metrics.Handler() }
+
+// overview is the metrics as the console reads them.
+func (m *monitor) overview() ([]byte, error) { return json.Marshal(m.metrics.Snapshot()) }
 
 // meter has a daemon count the work of a scorer that has just started.
 func (a *app) meter(r running) {

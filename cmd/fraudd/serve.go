@@ -82,7 +82,7 @@ func (a *app) serve(s *settings) (err error) {
 			_ = d.reload() // which has logged it
 		}
 	}()
-	return d.front.serve(ctx, d.service, d.reload, a.monitor.handler(), "scorer", a.Policy.Scorer, "state", store.String())
+	return d.front.serve(ctx, d.service, d.reload, a.monitor, "scorer", a.Policy.Scorer, "state", store.String())
 }
 
 func (d *serving) close() error {

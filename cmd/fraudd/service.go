@@ -30,6 +30,7 @@ func (a *app) service(wanted []config.Scorer) (*scoring.Service, error) {
 	for _, n := range nodes {
 		var err error
 		if n.opened.scorer, err = assemble(n); n.opened.scorer != nil {
+			n.opened.scorer.Plugin, n.opened.scorer.Starter = n.Plugin, n.Default
 			service.Scorers = append(service.Scorers, n.opened.scorer)
 			a.meter(n.opened)
 		} else if n.opened.port != nil {

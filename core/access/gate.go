@@ -92,7 +92,7 @@ func (g *Gate) Authorize(header []byte, role Role) (*Key, error) {
 	key := keys[sha256.Sum256(secret)]
 	if key == nil {
 		return nil, errWrongKey
-	} else if !key.allows(role) {
+	} else if !key.Allows(role) {
 		return key, fmt.Errorf("%w: the key %q lacks the role %q; add it to that key's roles, or use another", ErrForbidden, key.Name, role)
 	}
 	return key, nil

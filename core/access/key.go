@@ -22,6 +22,7 @@ func NewKey(name string, roles []Role) (key Key, secret string) {
 	return Key{Name: name, Digest: sha256.Sum256([]byte(secret)), Roles: roles}, secret
 }
 
-func (k *Key) allows(role Role) bool {
+// Allows reports whether the key has a role.
+func (k *Key) Allows(role Role) bool {
 	return role == AnyKey || slices.Contains(k.Roles, role) || slices.Contains(k.Roles, Admin)
 }

@@ -83,6 +83,9 @@ type Service struct {
 	recalling sync.Mutex
 	wake      chan struct{}
 
+	// aside is held while a payment is tried or explained, so that those never crowd out a decision.
+	aside sync.Mutex
+
 	stop              context.CancelFunc
 	settling, running sync.WaitGroup
 }

@@ -75,7 +75,7 @@ func (e *Engine) Recall(b *Batch) {
 }
 
 // Peek gives payments the features that they would have had, whether or not they are in the
-// history, and changes no window. Of those with its very time, one may see some that came later.
+// history, and keeps nothing of them. Of those with its very time, one may see some that came later.
 func (e *Engine) Peek(b *Batch) {
 	b.prepare()
 	e.fold(b, peeking)
@@ -104,10 +104,12 @@ func (e *Engine) fold(b *Batch, mode mode) {
 		return
 	}
 	e.sweep()
-	first := e.history.add(b)
-	if mode != peeking {
+	if mode == peeking {
+		defer e.history.rewind(*e.history)
+	} else {
 		e.latest = max(e.latest, slices.Max(b.times))
 	}
+	first := e.history.add(b)
 	var working sync.WaitGroup
 	do := working.Go
 	if b.N < worthSharing {

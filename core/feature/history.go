@@ -119,6 +119,12 @@ func (h *history) add(b *Batch) row {
 	return first
 }
 
+// rewind takes back what was added since a copy was made.
+func (h *history) rewind(to history) {
+	clear(h.chunks[len(to.chunks):])
+	*h = to
+}
+
 func (h *history) closeChunk() {
 	var sample [32]micros
 	latest := micros(math.MinInt64)

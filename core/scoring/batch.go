@@ -153,7 +153,7 @@ func (b *Batch) Score(ctx context.Context) error {
 		b.scorer.lose(err, b.scores, b.routes)
 		b.forgetRulings()
 	}
-	if w := b.scorer.watcher; w != nil {
+	if w := b.scorer.watcherOf(ctx); w != nil {
 		w.ScoredRows(b)
 	}
 	return err
@@ -193,7 +193,7 @@ func (b *Batch) ScorePayments(ctx context.Context, table *fraud.Table, frame *fo
 		b.scorer.lose(err, b.scores, b.routes)
 	}
 	b.RulePayments(ctx, table, frame, book)
-	if w := b.scorer.watcher; w != nil {
+	if w := b.scorer.watcherOf(ctx); w != nil {
 		w.ScoredPayments(b)
 	}
 	return nil

@@ -12,11 +12,29 @@ import (
 
 const mostReasons = 3
 
+// Explain returns the score and the reasons of a table's one row, and tells no watcher. It fails
+// if the row loses any scorer.
+func (s *Scorer) Explain(ctx context.Context, table *fraud.Table) (score float32, reasons []fraud.Reason, err error) {
+	rows, err := s.Encode(table)
+	if err != nil {
+		return 0, nil, err
+	}
+	scores, routes, err := s.Probabilities(Unwatched(ctx), rows)
+	if err != nil {
+		return 0, nil, err
+	}
+	all, err := s.explain(ctx, rows, scores, routes)
+	if err != nil {
+		return 0, nil, err
+	}
+	return scores.Fraud(0), all[0], whole(routes)
+}
+
 // explain scores each row again with one input at a time left out, and adds what the
 // scorer itself has to say.
 func (s *Scorer) explain(ctx context.Context, rows fraud.Rows, scores fraud.Scores, routes []*Route) ([][]fraud.Reason, error) {
 	const valuesAtOnce = 1 << 20
-	each := len(s.slots) + 1
+	ctx, each := Unwatched(ctx), len(s.slots)+1
 	step := max(valuesAtOnce/max(each*(rows.Width+rows.TextWidth), 1), 1)
 	reasons := make([][]fraud.Reason, 0, rows.N)
 	for from := 0; from < rows.N; from += step {

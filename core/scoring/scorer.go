@@ -27,6 +27,9 @@ type Scorer struct {
 	Digest, Settings string
 	// Baseline is that of its model, or nil.
 	Baseline *Baseline
+	// Plugin names the one that runs it, and Starter marks a model that came with fraudd. Both are only shown.
+	Plugin  string
+	Starter bool
 
 	schema      Schema
 	port        ports.Scorer
@@ -36,6 +39,8 @@ type Scorer struct {
 	direct *Route
 	// rules holds the reason that each learned rule gives.
 	rules []fraud.Reason
+	// learned is nil unless its plugin learns rules.
+	learned *learned
 	// forReasons scores rows with inputs left out. It may be the scorer itself.
 	forReasons *Scorer
 	batches    sync.Pool
@@ -52,6 +57,7 @@ func NewScorer(name string, port ports.Scorer, model *Model) *Scorer {
 	s := newScorer(name, port, model.Schema)
 	s.calibration, s.Thresholds, s.Origin = model.Calibration, model.Thresholds, &model.Origin
 	s.Digest, s.Baseline, s.rules = model.Digest(), model.Baseline, reasonsOf(model.Rules)
+	s.learned = learnedOf(model)
 	return s
 }
 
@@ -156,12 +162,13 @@ func (s *Scorer) Calibrate(scores fraud.Scores) {
 }
 
 func (s *Scorer) call(ctx context.Context, rows fraud.Rows, out fraud.Scores) error {
-	if s.watcher == nil {
+	if s.watcherOf(ctx) == nil {
 		return s.named(s.port.Score(ctx, rows, out))
 	}
 	start := time.Now()
 	err := s.port.Score(ctx, rows, out)
 	s.watcher.Called(rows.N, time.Since(start))
+	s.learned.count(rows)
 	return s.named(err)
 }
 

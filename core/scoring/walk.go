@@ -69,7 +69,7 @@ func (s *Scorer) walkPiece(ctx context.Context, rows fraud.Rows, out fraud.Score
 	}
 	for k := range s.chain.Gates {
 		w.ask(ctx, k)
-		if w.gate(k); len(w.open) == 0 {
+		if w.gate(ctx, k); len(w.open) == 0 {
 			return nil
 		}
 	}
@@ -116,7 +116,7 @@ func (w *walk) askStage(ctx context.Context, k int) {
 }
 
 // gate settles the open rows that pre-filter k clears.
-func (w *walk) gate(k int) {
+func (w *walk) gate(ctx context.Context, k int) {
 	gate, a := w.chain.Gates[k], &w.answers[k]
 	if a.err != nil {
 		return
@@ -130,7 +130,7 @@ func (w *walk) gate(k int) {
 			w.kept = append(w.kept, i)
 		}
 	}
-	if watcher := w.chain.stages[k].watcher; watcher != nil {
+	if watcher := w.chain.stages[k].watcherOf(ctx); watcher != nil {
 		watcher.Cleared(len(w.open) - len(w.kept))
 	}
 	w.settle(gate.Calibration) // the rows that go on get their scores anew

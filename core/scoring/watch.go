@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"context"
 	"iter"
 	"slices"
 	"time"
@@ -26,6 +27,21 @@ func (s *Scorer) Watch(w Watcher) {
 	if s.watcher = w; s.forReasons == s {
 		s.forReasons = s.twin()
 	}
+}
+
+type unwatchedKey struct{}
+
+// Unwatched marks work that is not traffic, so that no watcher is told of it.
+func Unwatched(ctx context.Context) context.Context {
+	return context.WithValue(ctx, unwatchedKey{}, true)
+}
+
+// watcherOf returns nil if there is none to tell.
+func (s *Scorer) watcherOf(ctx context.Context) Watcher {
+	if s.watcher == nil || ctx.Value(unwatchedKey{}) != nil {
+		return nil
+	}
+	return s.watcher
 }
 
 // Runs yields the results of a scored batch in order, but of neighbours that differ only in their

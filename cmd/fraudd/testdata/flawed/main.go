@@ -9,8 +9,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"syscall"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-plugin"

@@ -1,0 +1,123 @@
+import {get, post, session} from './api.js'
+import {fill, h} from './dom.js'
+import {body, head} from './dossier.js'
+import {money, sentence} from './format.js'
+import {reviewer} from './identity.js'
+import {button, empty, hint, problem, toast} from './parts.js'
+
+// Reasons that come within so many milliseconds are drawn together with their payment.
+const patience = 150
+
+// A Desk shows one payment at a time, and is the only way to label one.
+export class Desk {
+  element = h('article.desk', {'aria-label': 'Payment'})
+  #trouble = h('div')
+  // #view is the latest that was asked for. It has its record only while that is on the screen.
+  #view = {}
+  #saving = false
+  #undoable = []
+
+  // The page hears of each record that is read or labelled, and is asked to move on or to go back.
+  constructor({onRecord, goOn, goBack}) {
+    this.page = {onRecord, goOn, goBack: goBack ?? (id => this.open(id))}
+    this.keys = session.label ? {f: () => this.#label('fraudulent'), l: () => this.#label('legitimate'), r: () => this.#label('review'), u: () => this.#undo()} : {}
+  }
+
+  get id() {
+    return this.#view.id
+  }
+
+  // show puts something else in a payment's place.
+  show(...content) {
+    this.#view = {}
+    delete this.element.dataset.id
+    fill(this.element, content).ariaBusy = 'false'
+  }
+
+  async open(id) {
+    const view = this.#view = {id}
+    this.element.ariaBusy = 'true'
+    const explained = get('console/explanation', {id}).catch(error => ({error: error.message}))
+    try {
+      const record = await get('console/payment', {id})
+      view.explanation = await Promise.race([explained, new Promise(wake => setTimeout(wake, patience))])
+      if (view !== this.#view) return
+      view.record = record
+    } catch (error) {
+      if (view !== this.#view) return
+      return this.show(error.status === 404
+        ? empty('No such payment', h('p', 'No stored payment has the id ', h('code', id), '.'))
+        : empty('The payment cannot be shown', problem(error), button('Try again', () => this.open(id))))
+    }
+    fill(this.#trouble)
+    this.#draw(view)
+    this.element.scrollTop = 0
+    this.page.onRecord?.(view.record)
+    if (!view.explanation) {
+      view.explanation = await explained
+      this.#draw(view)
+    }
+  }
+
+  #draw(view) {
+    if (view !== this.#view) return
+    this.element.dataset.id = view.id
+    fill(this.element, head(view.record, this.#actions(view.record)), this.#trouble, body(view.record, view.explanation)).ariaBusy = 'false'
+  }
+
+  #actions(record) {
+    if (!session.label) return hint('This key may not label.')
+    const action = (text, label, key) => {
+      const element = button(text, event => event.detail < 2 && this.#label(label), key) // a double click would label the next one too
+      element.className = label
+      return element
+    }
+    const settled = record.label && record.label !== 'review'
+    return h('div.buttons', action('Fraudulent', 'fraudulent', 'f'), action('Legitimate', 'legitimate', 'l'), settled && action('Reopen', 'review', 'r'))
+  }
+
+  async #label(label) {
+    const view = this.#view, {record} = view
+    if (!record || !this.element.checkVisibility() || this.#saving) return
+    const before = record.label ?? 'review'
+    if (!await this.#save(view, label)) return
+    this.#undoable.push({id: record.id, label: before})
+    toast(`${money(record.payment.amount, record.payment.currency)} `, label === 'review' ? 'is back for review.' : `labelled ${label}.`, button('Undo', () => this.#undo(), 'u'))
+    if (view === this.#view && label !== 'review') this.page.goOn?.()
+  }
+
+  // #undo first shows the payment, since no label may land on one that is not shown.
+  async #undo() {
+    if (this.#saving || !this.element.isConnected) return
+    const last = this.#undoable.at(-1)
+    if (!last) return toast('There is no label to undo.')
+    this.#saving = true
+    await this.page.goBack(last.id)
+    this.#saving = false
+    if (this.#view.record?.id === last.id && await this.#save(this.#view, last.label)) {
+      this.#undoable.pop()
+      toast(last.label === 'review' ? 'Undone. The payment is open for review.' : `Undone. The payment is ${last.label} again.`)
+    }
+  }
+
+  async #save(view, label) {
+    this.#saving = true
+    try {
+      const by = await reviewer()
+      if (by === null || view !== this.#view || !this.element.isConnected) return false
+      await post('v1/labels', {id: view.id, label, ...by && {by}})
+      view.record = {...view.record, label, labels: [...view.record.labels ?? [], {label, by, key: session.key, time: new Date().toISOString()}]}
+      fill(this.#trouble)
+      this.#draw(view)
+      this.page.onRecord?.(view.record)
+      return true
+    } catch (error) {
+      const message = `the label of ${view.id} ${error.status ? 'was not' : 'may not have been'} saved: ${error.message}`
+      if (view === this.#view && this.element.isConnected) fill(this.#trouble, problem({message}, ' Give it again.'))
+      else toast(sentence({message}))
+      return false
+    } finally {
+      this.#saving = false
+    }
+  }
+}

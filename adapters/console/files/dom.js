@@ -1,0 +1,21 @@
+// h makes an element, as in h('a.button', {href}, 'Open'). A child that is no node becomes text, and never markup.
+export function h(selector, ...children) {
+  const [tag, ...classes] = selector.split('.')
+  const element = document.createElement(tag)
+  if (classes.length) element.className = classes.join(' ')
+  const attributes = children[0]?.constructor === Object ? children.shift() : {}
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === 'function') element.addEventListener(name.slice('on'.length), value)
+    else if (name.startsWith('--')) element.style.setProperty(name, value)
+    else if (isGiven(value)) element.setAttribute(name, value === true ? '' : value)
+  }
+  return fill(element, children)
+}
+
+// fill replaces an element's children, leaving out false, null, undefined and ''.
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(child => isGiven(child) && child !== ''))
+  return element
+}
+
+const isGiven = value => value != null && value !== false
