@@ -108,7 +108,7 @@ func replyOn(conn net.Conn) (string, error) {
 func pathOf(r route) string { return regexp.MustCompile(`\{.*?}`).ReplaceAllString(r.pattern, "sum") }
 
 func TestEveryRouteWithEveryKey(t *testing.T) {
-	g := guarded(t, access.Rules{})
+	g := guarded(t, access.Rules{}, withConsole)
 	for _, r := range append(g.routes, route{method: "GET", pattern: "/nowhere", role: access.AnyKey}) {
 		if r.role == access.Anyone && !regexp.MustCompile(`^/(|console/(door|files/.*)|healthz|readyz|v2/health/\w+|v2/models/.*/ready)$`).MatchString(r.pattern) {
 			t.Errorf("%s needs no key, and is neither a probe nor a file of the console", r.pattern)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/valyala/fasthttp"
@@ -35,7 +36,9 @@ func callerOf(c *fasthttp.RequestCtx) *access.Key {
 func (s *Server) route(c *fasthttp.RequestCtx) {
 	start, outcome, ticket := s.now(), access.Answered, s.Gate.Ticket()
 	r, p := s.match(c)
-	stamp(c)
+	if stamp(c); r.role == access.Read || strings.HasPrefix(r.pattern, "/console/") {
+		c.Response.Header.Set("Cache-Control", "no-store")
+	}
 	defer func() {
 		if cause := recover(); cause != nil {
 			s.log.Error("request panicked", "cause", fraud.HideCards(fmt.Sprint(cause)), "stack", string(debug.Stack()))

@@ -41,7 +41,6 @@ func (s *Server) consoleRoutes() []route {
 				refuse(c, http.StatusNotFound, errors.New("this server has no console"))
 				return nil
 			}
-			c.Response.Header.Set("Cache-Control", "no-store")
 			return r.handle(c, p)
 		}
 	}

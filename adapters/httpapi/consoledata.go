@@ -107,15 +107,6 @@ func (s *Server) rehearse(c *fasthttp.RequestCtx, _ params) error {
 	return err
 }
 
-func writeRecords(e *jx.Encoder, field string, records []*fraud.Record) {
-	e.FieldStart(field)
-	e.ArrStart()
-	for _, record := range records {
-		e.Obj(func(e *jx.Encoder) { writeRecord(e, record) })
-	}
-	e.ArrEnd()
-}
-
 func writeFlag(e *jx.Encoder, field string, flag bool) {
 	e.FieldStart(field)
 	e.Bool(flag)

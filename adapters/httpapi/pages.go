@@ -26,12 +26,7 @@ func (s *Server) list(c *fasthttp.RequestCtx, _ params) (err error) {
 		return err
 	}
 	reply(c, http.StatusOK, func(e *jx.Encoder) {
-		e.FieldStart("decisions")
-		e.ArrStart()
-		for _, record := range page {
-			e.Obj(func(e *jx.Encoder) { writeRecord(e, record) })
-		}
-		e.ArrEnd()
+		writeRecords(e, "decisions", page)
 		writeGiven(e, "next", next)
 	})
 	return nil

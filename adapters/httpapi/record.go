@@ -83,6 +83,15 @@ func writeRecord(e *jx.Encoder, r *fraud.Record) {
 	writeMap(e, "models", evidence.Edition.Models, writeText)
 }
 
+func writeRecords(e *jx.Encoder, field string, records []*fraud.Record) {
+	e.FieldStart(field)
+	e.ArrStart()
+	for _, record := range records {
+		e.Obj(func(e *jx.Encoder) { writeRecord(e, record) })
+	}
+	e.ArrEnd()
+}
+
 func writePayment(e *jx.Encoder, tx *fraud.Transaction) {
 	writeText(e, "id", tx.ID)
 	writeText(e, "account", tx.Account)

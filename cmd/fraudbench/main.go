@@ -58,6 +58,6 @@ func newRoot() *cobra.Command {
 	detect.Flags().StringVar(&only, "only", "", "measure only the rows whose title holds this `TEXT`")
 
 	root.AddCommand(speed, detect, newAugment(&l), newRules(&l), newRulesSpeed(&l), newTrees(&l), newChain(&l))
-	root.AddCommand(newHandbook(&l), newWindows(&l), newDecisions(&l), newOverload(&l))
+	root.AddCommand(newHandbook(&l), newWindows(&l), newDecisions(&l), newOverload(&l), newConsole(&l))
 	return root
 }

@@ -263,6 +263,20 @@ func TestMemoryStaysFlatOverYears(t *testing.T) {
 	}
 }
 
+func TestPeeksLeaveNoTrace(t *testing.T) {
+	set := setOf(t, []feature.Definition{{Name: "own", Aggregate: "count", By: []string{"account"}, Window: week}}, day, "own")
+	engine, at := feature.NewEngine(set), func(t time.Time) *payment { return &payment{Transaction: fraud.Transaction{Account: "a", Time: t}} }
+	pay(engine, set, at(monday))
+	held, horizon := engine.Held(), engine.Horizon()
+	for range 10_000 { // which would fill chunks, and move the clock a year on
+		engine.Peek(batchOf(set, at(monday.AddDate(1, 0, 0))))
+	}
+	engine.Peek(batchOf(set, slices.Repeat([]*payment{at(monday.AddDate(1, 0, 0))}, 10_000)...))
+	if own := pay(engine, set, at(monday.Add(day))).Columns[0].Numbers[0]; own != 1 || engine.Held() != held || engine.Horizon() != horizon {
+		t.Errorf("it counts %v payments, holds %v after %v, and has its horizon at %v", own, engine.Held(), held, engine.Horizon())
+	}
+}
+
 func TestMistakesInDefinitions(t *testing.T) {
 	type d = feature.Definition
 	for want, definition := range map[string]d{

@@ -10,7 +10,7 @@ const patience = 150
 
 // A Desk shows one payment at a time, and is the only way to label one.
 export class Desk {
-  element = h('article.desk', {'aria-label': 'Payment'})
+  element = h('article.desk', {'aria-label': 'Payment', 'tabindex': -1})
   #trouble = h('div')
   // #view is the latest that was asked for. It has its record only while that is on the screen.
   #view = {}
@@ -82,7 +82,7 @@ export class Desk {
     const before = record.label ?? 'review'
     if (!await this.#save(view, label)) return
     this.#undoable.push({id: record.id, label: before})
-    toast(`${money(record.payment.amount, record.payment.currency)} `, label === 'review' ? 'is back for review.' : `labelled ${label}.`, button('Undo', () => this.#undo(), 'u'))
+    toast(`${money(record.payment.amount, record.payment.currency)} is labelled ${label}.`, button('Undo', () => this.#undo(), 'u'))
     if (view === this.#view && label !== 'review') this.page.goOn?.()
   }
 
@@ -96,7 +96,7 @@ export class Desk {
     this.#saving = false
     if (this.#view.record?.id === last.id && await this.#save(this.#view, last.label)) {
       this.#undoable.pop()
-      toast(last.label === 'review' ? 'Undone. The payment is open for review.' : `Undone. The payment is ${last.label} again.`)
+      toast(`Undone. The payment is now labelled ${last.label}.`)
     }
   }
 
@@ -106,7 +106,7 @@ export class Desk {
       const by = await reviewer()
       if (by === null || view !== this.#view || !this.element.isConnected) return false
       await post('v1/labels', {id: view.id, label, ...by && {by}})
-      view.record = {...view.record, label, labels: [...view.record.labels ?? [], {label, by, key: session.key, time: new Date().toISOString()}]}
+      view.record = await get('console/payment', {id: view.id}).catch(() => ({...view.record, label}))
       fill(this.#trouble)
       this.#draw(view)
       this.page.onRecord?.(view.record)

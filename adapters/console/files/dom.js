@@ -18,4 +18,11 @@ export function fill(element, ...children) {
   return element
 }
 
+// morph makes a node like another. What is alike stays, and with it the focus, a selection and a screen reader's place.
+export function morph(node, into) {
+  const children = [...into.childNodes]
+  if (node.childNodes.length !== children.length || !node.cloneNode().isEqualNode(into.cloneNode())) node.replaceWith(into)
+  else children.forEach((child, i) => morph(node.childNodes[i], child))
+}
+
 const isGiven = value => value != null && value !== false

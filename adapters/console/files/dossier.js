@@ -9,7 +9,7 @@ export const head = (record, actions) => h('header.card.head',
     h('p.muted', h('a', {href: link('payment', {id: record.id}), title: 'This payment\'s own link'}, record.id), ` · ${when(record.time).full}`)),
   actions,
   figures(record, ['Expected loss', record.score != null && [roundMoney(record.score * Math.abs(record.payment.amount)), ' ', record.payment.currency]],
-    ['Label', record.label && badge(record.label)], ['Decided by challenger', record.challenger]))
+    ['Label', record.label && badge(record.label)]))
 
 // body takes no explanation while that is on its way.
 export const body = (record, explanation) => [
@@ -42,14 +42,15 @@ function history(record) {
       h('span.nowrap', {title: when(r.time).full}, r === record ? when(r.time).short : h('a', {href: link('payment', {id: r.id})}, when(r.time).short)),
       money(r.payment.amount, r.payment.currency !== record.payment.currency && r.payment.currency),
       [h('bdi', r.payment.merchant), r.payment.country && h('span.muted', ' · ', h('bdi', r.payment.country))],
-      r.label ? [badge(r.label), h('span.muted.small', ' label')] : r.decision === 'legitimate' ? h('span.muted', 'Legitimate') : r.decision && badge(r.decision),
+      r.decision === 'legitimate' ? h('span.muted', 'Legitimate') : r.decision && badge(r.decision),
+      r.label && badge(r.label),
     ],
   })
   return card(['Account history', 'latest first'],
-    all.length > 1 ? table(['Time', '>Amount', 'Where', 'Outcome'], all.map(row)) : hint('No other payment of this account is stored.'))
+    all.length > 1 ? table(['Time', '>Amount', 'Where', 'Decision', 'Label'], all.map(row)) : hint('No other payment of this account is stored.'))
 }
 
-const giver = ({by, key}) => [by && `by ${by}`, key && `with the key ${key}`].filter(Boolean).join(' ') || 'with no name'
+const giver = ({by, key}) => [by && `by ${by}`, key && `with the key ${key}`].filter(Boolean).join(' ')
 
 const labels = ({labels}) => labels && card('Labels', h('ul.rules', labels.toReversed().map(label =>
   h('li', h('p', badge(label.label), ' ', giver(label)), h('p.muted.small', when(label.time).full)))))

@@ -37,7 +37,8 @@ function policy(live) {
       ['Mode', capital(live.mode)], ['On failure', badge(lineup.on_failure)],
       ['Learned from', trained?.from && trained.until && `${when(trained.from).date} to ${when(trained.until).date}`],
     ]),
-    thresholds && table(['Thresholds', '>Review', '>Fraudulent'], ['conservative', 'standard', 'strict'].map(row)))
+    thresholds && table(['Thresholds', '>Review', '>Fraudulent'], ['conservative', 'standard', 'strict'].map(row)),
+    thresholds && hint('Fraudulent applies to the chance of fraud, and review to that of being anything but legitimate.'))
 }
 
 function rules(m) {

@@ -1,5 +1,5 @@
 import {get} from './api.js'
-import {fill, h} from './dom.js'
+import {fill, h, morph} from './dom.js'
 import {capital, count, duration, latency, percent, plural, rough, when} from './format.js'
 import {lineup, loadLineup, scorerOf} from './lineup.js'
 import {readMetrics} from './metrics.js'
@@ -7,28 +7,28 @@ import {bar, card, decisions, empty, heading, hint, howToFeed, link, note, poll,
 import {shortestTrend, trend} from './trend.js'
 
 export async function overview({root, signal}) {
-  let m, open, period
-  const trouble = h('div')
+  let m, open, period, trouble
   const read = async () => {
     [m, open] = await Promise.all([readMetrics(), get('v1/reviews', {limit: 1}).then(page => page.open, () => null), loadLineup()])
   }
-  function draw() {
-    const focused = root.contains(document.activeElement) && document.activeElement.id
-    fill(root,
-      heading('Overview', `This daemon's own counts since it started, ${duration((new Date(m.now) - new Date(m.started)) / 1000)} ago.`),
-      trouble, alerts(m), tiles(m, open),
-      m.sum('decisions_total') > 0
-        ? trend(m, period ?? shortestTrend(m), chosen => draw(period = chosen))
-        : h('section.card', empty('No payment since the start', howToFeed())),
-      h('div.columns.even', h('div.stack', funnel(m), drift(m), shadows(m)), h('div.stack', latencies(m), health(m))))
-    if (focused) document.getElementById(focused)?.focus({preventScroll: true})
+  const content = () => h('div.stack',
+    heading('Overview', `This daemon's own counts since it started, ${duration((new Date(m.now) - new Date(m.started)) / 1000)} ago.`),
+    h('div.stack', trouble && problem(trouble, ` These figures are from ${when(m.now).exact}.`), alerts(m)),
+    tiles(m, open),
+    m.sum('decisions_total') > 0 ? trend(m, period ?? shortestTrend(m), choose) : h('section.card', empty('No payment since the start', howToFeed())),
+    h('div.columns.even', funnel(m), latencies(m), drift(m), health(m)),
+    shadows(m))
+  function choose(chosen) {
+    period = chosen
+    morph(root.firstChild, content())
+    root.querySelector('[aria-pressed=true]').focus()
   }
   await read()
-  draw()
-  poll(signal, 2, () => read().then(() => {
-    fill(trouble)
-    if (getSelection().isCollapsed) draw() // which would end a selection
-  }, error => trouble.firstChild ?? fill(trouble, problem(error, ` These figures are from ${when(m.now).exact}.`))))
+  fill(root, content())
+  poll(signal, 2, async () => {
+    trouble = await read().catch(error => error)
+    morph(root.firstChild, content())
+  })
 }
 
 const nameOf = ({scorer, rival}) => rival ? `${scorer} of ${rival}` : scorer
@@ -54,14 +54,14 @@ function tiles(m, open) {
       const n = m.sum('decisions_total', {decision})
       return h('div.card', parts(h(`span.status.${decision}`, capital(decision)), all ? percent(n / all) : '–', plural(n, 'payment')))
     }),
-    h('a.card', {id: 'waiting', href: link('queue')}, parts('Open reviews', open === null ? '–' : count(open), 'in the whole store →')))
+    h('a.card', {href: link('queue')}, parts('Open reviews', open === null ? '–' : count(open), 'in the whole store →')))
 }
 
 function funnel(m) {
   const chain = scorerOf(lineup.live), {prefilters = [], members = []} = chain
   const rows = scorer => m.sum('stage_rows_total', {scorer, rival: ''})
   const all = Math.max(...[...prefilters, ...members, chain.name].map(rows))
-  const stage = (scorer, role) => [[scorer, h('p.muted.small', role)], bar(all && rows(scorer) / all), count(rows(scorer)), all ? percent(rows(scorer) / all) : '–']
+  const stage = (scorer, role) => [[scorer, ' ', h('span.muted.small', role)], bar(all && rows(scorer) / all), count(rows(scorer)), all ? percent(rows(scorer) / all) : '–']
   const gate = scorer => rows(scorer) ? `pre-filter, cleared ${percent(m.sum('stage_cleared_rows_total', {scorer, rival: ''}) / rows(scorer))}` : 'pre-filter'
   return card(['Funnel', 'payments and ready rows'], table(['Stage', 'Reached', '>Rows', '>Share'], [
     ...prefilters.map(scorer => stage(scorer, gate(scorer))), ...members.map(scorer => stage(scorer, 'member')), stage(chain.name, members.length ? 'blend' : 'the only scorer'),
@@ -74,17 +74,19 @@ function latencies(m) {
   const requests = m.series('request_duration_seconds').filter(s => /^\/v1\/(score|decisions)$|\/(Score|Decide|infer|ModelInfer)$/.test(s.labels.route))
   const rows = [
     ...requests.map(s => row(h('b', s.labels.route.replace(/^\/\w+\..*\//, 'gRPC ')), s)),
-    ...m.series('stage_duration_seconds', {rival: ''}).map(s => row(s.labels.scorer, s)),
+    ...lineup.live.scorers.flatMap(({name}) => m.series('stage_duration_seconds', {scorer: name, rival: ''}).map(s => row(name, s))),
   ].filter(Boolean)
   return card(['Latency', 'estimated from buckets'], rows.length ? table(['Route or plugin', '>Calls', '>Median', '>99%'], rows) : hint('Nothing has been timed yet.'))
 }
 
 function health(m) {
   const state = up => status(up, up ? 'Up' : 'Down')
+  const row = (name, labels) =>
+    [name, state(m.series('plugin_up', labels).every(s => s.value)), count(m.sum('plugin_restarts_total', labels)), count(m.sum('lost_scorers_total', labels))]
   return card('Health', table(['Part', 'State', '>Restarts', '>Missed'], [
     [h('b', 'Store'), state(m.sum('store_up')), '', count(m.sum('unstored_total'))],
-    ...m.series('plugin_up').toSorted((a, b) => a.labels.rival.localeCompare(b.labels.rival)).map(({labels, value}) =>
-      [nameOf(labels), state(value), count(m.sum('plugin_restarts_total', labels)), count(m.sum('lost_scorers_total', labels))]),
+    ...lineup.live.scorers.map(({name}) => row(name, {scorer: name, rival: ''})),
+    ...lineup.rivals.map(({name, share}) => row([name, ' ', tag(share ? 'challenger' : 'shadow')], {rival: name})),
   ]), hint('Missed counts the payments and rows that had to do without that part.'))
 }
 
@@ -112,14 +114,13 @@ function shadows(m) {
   const configured = lineup.rivals.length > 0 || lineup.rules.some(rule => rule.shadow)
   return card('Live against shadow',
     names.length === 0 && hint(configured ? 'No payment has been shadowed yet.' : 'The config has no shadow. One tries a model or a rule on live payments, and decides nothing.'),
-    names.map(shadow => {
+    names.length > 0 && h('div.matrices', names.map(shadow => {
       const n = labels => m.sum('shadow_decisions_total', {shadow, ...labels})
       const agreed = decisions.reduce((sum, decision) => sum + n({live: decision, would: decision}), 0)
       const cell = (live, would) => h(live !== would && n({live, would}) ? 'b.changed' : 'span.muted', count(n({live, would})))
-      return [
+      return h('div',
         h('h3', shadow, h('span.muted', ` agrees on ${percent(agreed / n())} of ${plural(n(), 'payment')}`)),
-        table(['Live ↓  Shadow →', ...decisions.map(d => `>${capital(d)}`)], decisions.map(live => [capital(live), ...decisions.map(would => cell(live, would))])),
-      ]
-    }),
+        table(['Live ↓  Shadow →', ...decisions.map(d => `>${capital(d)}`)], decisions.map(live => [capital(live), ...decisions.map(would => cell(live, would))])))
+    })),
     missed > 0 && hint(`${plural(missed, 'payment')} went without shadows, so as not to delay decisions.`))
 }

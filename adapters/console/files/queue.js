@@ -1,11 +1,10 @@
 import {get} from './api.js'
 import {Desk} from './desk.js'
 import {fill, h} from './dom.js'
-import {count, money, roundMoney, when} from './format.js'
+import {count, money, percent, roundMoney, when} from './format.js'
 import {onKeys} from './keys.js'
 import {lineup, loadLineup} from './lineup.js'
 import {badge, button, empty, field, howToFeed, link, poll, problem} from './parts.js'
-import {chance} from './verdict.js'
 
 const pageSize = 50
 
@@ -38,7 +37,8 @@ class Queue {
     this.root.classList.add('queue')
     fill(this.root,
       h('section.side', h('header', h('h1', 'Review queue'), this.tally, button('Refresh', () => this.refresh())), form,
-        h('div.legend', {'aria-hidden': 'true'}, h('span', 'Payment'), h('span', 'Expected loss')), h('div.rows', this.list, this.foot)),
+        h('div.legend', {'aria-hidden': 'true'}, h('span', 'Payment'), h('span', 'Expected loss')), h('div.rows', this.list, this.foot),
+        h('p.shortcuts', [['j', 'next'], ['k', 'previous'], ['u', 'undo'], ['?', 'help']].map(([key, what]) => h('span', h('kbd', key), what)))),
       h('div.back', button('← Queue', () => this.select())), this.desk.element)
     const [next, previous] = [1, -1].map(by => () => this.move(by))
     onKeys({...this.desk.keys, 'j': next, 'ArrowDown': next, 'k': previous, 'ArrowUp': previous, '.': () => this.refresh(), '/': () => {
@@ -113,7 +113,8 @@ class Queue {
 
   more() {
     const {reviews, next} = this
-    return this.loading ??= next && this.fetch(next)
+    if (!next) return
+    return this.loading ??= this.fetch(next)
       .then(page => reviews === this.reviews && this.append(page), error => fill(this.foot, problem(error), button('Try again', () => this.more())))
       .finally(() => this.loading = null)
   }
@@ -143,8 +144,8 @@ class Queue {
     return h(`a${isOpen(review) ? '' : '.done'}`, {href: link('payment', {id}), onclick, 'aria-current': chosen && 'true', tabindex: chosen || !this.chosen ? null : -1},
       h('span.what', h('b', money(payment.amount, payment.currency)), ' ', h('bdi', payment.merchant)),
       h('b.number', isOpen(review) ? roundMoney(review.expected_loss) : badge(review.label)),
-      h('span.what.muted', h('bdi', payment.account), ` · ${when(review.time).short}`, review.rule && ` · ${review.rule}`),
-      h('span.number.muted', `${chance(review.score)} risk`))
+      h('span.what.muted', when(review.time).short, [payment.category ?? payment.account, review.rule].map(text => text && [' · ', h('bdi', text)])),
+      h('span.number.muted', review.score == null ? 'no score' : `${percent(review.score)} risk`))
   }
 
   update({id, label}) {
@@ -169,6 +170,7 @@ class Queue {
     if (!id) return this.desk.show(this.nothing())
     const row = this.rows.get(id)
     if (this.list.contains(document.activeElement)) row?.firstChild.focus({preventScroll: true})
+    else if (document.activeElement === document.body) this.desk.element.focus({preventScroll: true}) // so that Space scrolls it
     row?.scrollIntoView({block: 'nearest'})
     if (!wide.matches) scrollTo(0, 0)
     if (this.reviews.length - this.position < 10) this.more()

@@ -8,7 +8,7 @@ const periods = [['2 min', '2 seconds'], ['15 min', '15 seconds'], ['1 hour', 'm
 
 // shortestTrend is the first that covers the time since the start, or that has fair numbers.
 export function shortestTrend({trends, started}) {
-  const fitting = trends.findIndex(t => t.from * 1000 <= new Date(started) || total(t.bars.flat()) >= 1000)
+  const fitting = trends.findIndex(t => t.from * 1000 <= new Date(started) || total(t.bars.flat()) >= 100)
   return fitting < 0 ? trends.length - 1 : fitting
 }
 
@@ -30,7 +30,7 @@ export function trend({trends}, chosen, choose) {
         classes.map(k => bar[k] > 0 && h(`i.${decisions[k]}`, {'--share': bar[k] / scale}))))))
   }
   const switcher = h('div.switch', {role: 'group', 'aria-label': 'Period'}, periods.map(([text], i) =>
-    h('button', {type: 'button', id: `period-${i}`, 'aria-pressed': String(i === chosen), onclick: () => choose(i)}, text)))
+    h('button', {type: 'button', 'aria-pressed': String(i === chosen), onclick: () => choose(i)}, text)))
   return card([`Decisions per ${each}`, switcher],
     h('div.trend', {role: 'img', 'aria-label': `In the last ${period}: ${describe(sums)}`},
       plot([2, 1, 0], 'all'), h('p.hint', 'Review and fraudulent alone'), plot([2, 1], 'flagged'),

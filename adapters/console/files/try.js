@@ -6,7 +6,7 @@ import {features, figures, rules, stages, why} from './verdict.js'
 
 const example = {
   id: 'example', account: 'example', amount: 940, currency: 'EUR', merchant: 'gadget-shop', category: 'electronics',
-  country: 'US', home_country: 'DE', card_present: false, device: 'new-phone',
+  country: 'US', home_country: 'DE', card_present: false, device: 'new-phone', lat: 40.71, lon: -74.01, account_opened: '2024-03-31',
 }
 
 const text = {read: value => value, write: value => value}
@@ -69,7 +69,7 @@ export async function trial({root, parameters: {from}}) {
 function verdict(record) {
   const explanation = {reasons: record.reasons.slice(record.rule ? 1 : 0)}
   return [
-    h('section.card', figures(record, ['Decided by challenger', record.challenger])),
+    h('section.card', figures(record)),
     why(record, explanation), rules(record, explanation), stages(record, explanation), features(record),
   ]
 }

@@ -36,7 +36,7 @@ export function stages(record, {reasons = [], score = record.score}) {
   if (score == null) return null
   const row = (name, value, kind) => h(`li${kind}`, h('span', name), bar(value, kind === '.final' ? 'accent' : 'plain'), h('span.number', percent(value)))
   const branches = reasons.filter(r => 'branch' in r)
-  return card(['Stage scores', record.stage && `settled by ${record.stage}`], h('ul.meters',
+  return card(['Stage scores', record.stage && `answered by ${record.stage}`], h('ul.meters',
     branches.map(({branch, value}) => branch.includes('.') ? row(branch.slice(branch.indexOf('.') + 1), value, '.part') : row(branch, value, '')),
     row('Final score', score, '.final')))
 }
@@ -45,7 +45,7 @@ export function rules(record, {reasons = []}) {
   const own = record.rule ? [{...record.reasons[0], kind: 'config'}] : []
   const fired = [...own, ...reasons.filter(r => 'rule' in r).map(r => ({...r, kind: 'learned'}))]
   return fired.length > 0 && card('Rules that fired', h('ul.rules', fired.map(({rule, when, kind}) => {
-    const named = [...new Set(when.match(/\w+/g))].filter(name => Object.hasOwn(record.features ?? {}, name))
+    const named = [...new Set(when.replace(/"[^"]*"/g, '').match(/\w+/g))].filter(name => Object.hasOwn(record.features ?? {}, name))
     const words = new Set(named.map(name => say(name, record.features[name], record.payment)))
     return h('li', h('p', h('b', rule), ' ', tag(kind)), words.size > 0 && h('p', [...words].join('. '), '.'), h('code.muted', when))
   })))
@@ -59,5 +59,6 @@ export function features(record) {
 
 // figures are those at the head of a payment.
 export const figures = (record, ...more) => h('dl.figures', [
-  ['Decision', record.decision ? badge(record.decision) : tag('Imported')], ['Chance of fraud', chance(record.score)], ...more,
+  ['Decision', record.decision ? badge(record.decision) : tag('Imported')], ['Chance of fraud', chance(record.score)],
+  ['Of needing a check', record.probabilities?.review != null && percent(record.probabilities.review)], ...more, ['Decided by challenger', record.challenger],
 ].filter(([, value]) => value).map(([name, value]) => h('div', h('dt', name), h('dd', value))))

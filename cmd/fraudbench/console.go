@@ -1,0 +1,183 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/valyala/fasthttp"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	// openings is how often each page is timed, and rateRounds how often each rate is.
+	openings, rateRounds = 9, 3
+	// reviewers each label a payment a second.
+	reviewers = 10
+)
+
+func newConsole(l *lab) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "console",
+		Short:   "Time the console's pages over a full store, and decisions while it is in use",
+		Example: "  go run ./cmd/fraudbench console",
+		Args:    cobra.NoArgs,
+	}
+	stored := cmd.Flags().Int("decisions", 1_000_000, "store `N` decisions first")
+	duration := cmd.Flags().Duration("duration", 4*time.Second, "how long to send payments for each rate, in each round")
+	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.console(ctx, *stored, *duration) })
+	return cmd
+}
+
+func (l *lab) console(ctx context.Context, stored int, duration time.Duration) error {
+	tab, closeTab, err := openTab(ctx)
+	if err != nil {
+		return err
+	}
+	defer closeTab()
+	_, requests, err := l.traffic(max(stored/50, 5000), stored+int((3*rateRounds*duration+time.Second).Seconds()*fastestRate))
+	if err != nil {
+		return err
+	}
+	config := []string{"--state-dir", l.path("state")}
+	if _, err := output(command(ctx, l.fraudd, append([]string{"import", l.path("history.csv")}, config...)...)); err != nil {
+		return err
+	}
+	fmt.Println(figureHeader)
+	d, err := l.startDaemon(ctx, "Starting on the imported history", config)
+	if err != nil {
+		return err
+	}
+	defer d.kill()
+	var next atomic.Int64
+	pay := func(duration time.Duration) (load, error) {
+		return drive(ctx, d.address, func(address string) (client, error) {
+			conn, err := net.Dial("tcp", address)
+			return &payer{httpClient: httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, next: &next}, err
+		}, manyConnections, duration)
+	}
+	for int(next.Load()) < stored {
+		if _, err := pay(time.Second / 2); err != nil {
+			return err
+		}
+	}
+	desk := reviewDesk("http://" + d.address + "/")
+	ids, open, err := desk.queue(1)
+	if err != nil {
+		return err
+	}
+	fmt.Printf("| Stored decisions | %d, of which %d are open reviews |\n", next.Load(), open)
+	if err := tab.timePages(string(desk), ids[0]); err != nil {
+		return err
+	}
+	return compareRates(ctx, func() (load, error) { return pay(duration) }, []sideline{
+		{"with no console", func(context.Context) error { return nil }},
+		{fmt.Sprintf("with the requests of %d reviewers", reviewers), desk.work},
+		{"with one reviewer's Chromium on the same cores", func(ctx context.Context) error { return tab.work(ctx, string(desk)) }},
+	})
+}
+
+// A sideline goes on beside the payments, until its context ends.
+type sideline struct {
+	title string
+	run   func(context.Context) error
+}
+
+// compareRates takes the sidelines in turn, since the store grows meanwhile.
+func compareRates(ctx context.Context, pay func() (load, error), sidelines []sideline) error {
+	rates, tails := make([][]float64, len(sidelines)), make([][]float64, len(sidelines))
+	for round := range rateRounds {
+		for k := range sidelines {
+			i := (round + k) % len(sidelines)
+			beside, stop := context.WithCancel(ctx)
+			var group errgroup.Group
+			group.Go(func() error { return sidelines[i].run(beside) })
+			result, err := pay()
+			stop()
+			if err := errors.Join(err, group.Wait()); err != nil {
+				return err
+			}
+			rates[i], tails[i] = append(rates[i], result.rate), append(tails[i], result.p99.Seconds())
+		}
+	}
+	for i, s := range sidelines {
+		fmt.Printf("| Decisions %s | %.0f a second (%.0f to %.0f), p99 %s |\n", s.title, middle(rates[i]), slices.Min(rates[i]), slices.Max(rates[i]), seconds(middle(tails[i])))
+	}
+	return nil
+}
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// A reviewDesk makes the console's requests with no browser. It is the console's URL.
+type reviewDesk string
+
+func (d reviewDesk) ask(path, body string) ([]byte, error) {
+	var request fasthttp.Request
+	var reply fasthttp.Response
+	if request.SetRequestURI(string(d) + path); body != "" {
+		request.Header.SetMethod(fasthttp.MethodPost)
+		request.Header.SetContentType("application/json")
+		request.SetBodyString(body)
+	}
+	err := fasthttp.Do(&request, &reply)
+	if err == nil && reply.StatusCode() != fasthttp.StatusOK {
+		err = fmt.Errorf("%s answered %d: %s", path, reply.StatusCode(), reply.Body())
+	}
+	return reply.Body(), err
+}
+
+func (d reviewDesk) queue(limit int) (ids []string, open int, err error) {
+	var page struct {
+		Reviews []struct{ ID string }
+		Open    int
+	}
+	body, err := d.ask(fmt.Sprint("v1/reviews?limit=", limit), "")
+	if err == nil {
+		err = json.Unmarshal(body, &page)
+	}
+	for _, review := range page.Reviews {
+		ids = append(ids, review.ID)
+	}
+	if err == nil && len(ids) < limit {
+		err = errors.New("the review queue ran out; store more decisions")
+	}
+	return ids, page.Open, err
+}
+
+// work reads the queue and the overview once a second, and reads and labels a payment for each reviewer.
+func (d reviewDesk) work(ctx context.Context) error {
+	turns := time.Tick(time.Second / reviewers)
+	for {
+		ids, _, err := d.queue(50)
+		if err != nil {
+			return err
+		}
+		calls := [][2]string{{"console/overview"}, {"console/lineup"}}
+		for _, id := range ids[:reviewers] {
+			which := "?id=" + url.QueryEscape(id)
+			calls = append(calls, [][2]string{
+				{"console/payment" + which}, {"console/explanation" + which},
+				{"v1/labels", fmt.Sprintf(`{"id": %q, "label": "legitimate"}`, id)}, {"console/payment" + which},
+			}...)
+			for _, call := range calls {
+				if _, err := d.ask(call[0], call[1]); err != nil {
+					return err
+				}
+			}
+			select {
+			case <-turns:
+				calls = nil
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	}
+}
