@@ -41,13 +41,13 @@ function history(record) {
     cells: [
       h('span.nowrap', {title: when(r.time).full}, r === record ? when(r.time).short : h('a', {href: link('payment', {id: r.id})}, when(r.time).short)),
       money(r.payment.amount, r.payment.currency !== record.payment.currency && r.payment.currency),
-      [h('bdi', r.payment.merchant), r.payment.country && h('span.muted', ' · ', h('bdi', r.payment.country))],
+      [h('bdi', {title: r.payment.merchant}, r.payment.merchant), r.payment.country && h('span.muted', ' · ', h('bdi', r.payment.country))],
       r.decision === 'legitimate' ? h('span.muted', 'Legitimate') : r.decision && badge(r.decision),
       r.label && badge(r.label),
     ],
   })
-  return card(['Account history', 'latest first'],
-    all.length > 1 ? table(['Time', '>Amount', 'Where', 'Decision', 'Label'], all.map(row)) : hint('No other payment of this account is stored.'))
+  return h('div.history', card(['Account history', 'latest first'],
+    all.length > 1 ? table(['Time', '>Amount', 'Where', 'Decision', 'Label'], all.map(row)) : hint('No other payment of this account is stored.')))
 }
 
 const giver = ({by, key}) => [by && `by ${by}`, key && `with the key ${key}`].filter(Boolean).join(' ')

@@ -24,7 +24,7 @@ async function askName() {
 export function showIdentity() {
   fill(document.getElementById('identity'),
     session.key && h('span.key', 'Key ', h('b', session.key), session.label ? ', may label' : ', read only'),
-    session.label && h('button', {type: 'button', title: 'The name that goes with your labels', onclick: askName}, h('span', localStorage.getItem(nameItem) || 'Add your name')),
+    session.label && h('button', {type: 'button', title: 'The name that goes with your labels', onclick: askName}, h('span', localStorage.getItem(nameItem) || 'Your name')),
     session.key && button('Sign out', signOut),
     h('button', {type: 'button', 'aria-label': 'Keyboard help', title: 'Keyboard help', onclick: showHelp}, '?'))
 }

@@ -38,9 +38,10 @@ export const facts = pairs => h('dl.facts', pairs.filter(([, value]) => value).m
 // table aligns to the right each column whose title starts with '>'. A row is its cells, or {cells, attributes}.
 export function table(titles, rows) {
   const align = i => titles[i].startsWith('>') ? '.number' : ''
-  return h('div.scroll', h('table',
-    h('thead', h('tr', titles.map((title, i) => h(`th${align(i)}`, {scope: 'col'}, title.replace('>', ''))))),
-    h('tbody', rows.map(row => h('tr', row.attributes ?? {}, (row.cells ?? row).map((cell, i) => h(`td${align(i)}`, [cell])))))))
+  const names = titles.map(title => title.replace('>', ''))
+  return h('div.scroll', h(titles.length > 4 ? 'table.many' : 'table',
+    h('thead', h('tr', names.map((name, i) => h(`th${align(i)}`, {scope: 'col'}, name)))),
+    h('tbody', rows.map(row => h('tr', row.attributes ?? {}, (row.cells ?? row).map((cell, i) => h(`td${align(i)}`, {'data-title': names[i]}, cell)))))))
 }
 
 export const field = (label, control) => h('label.field', h('span', label), control)
