@@ -2,12 +2,9 @@ package httpapi
 
 import (
 	"errors"
-	"fmt"
-	"io/fs"
 	"net/http"
 	"path"
 
-	"github.com/cespare/xxhash/v2"
 	"github.com/valyala/fasthttp"
 
 	"github.com/fraudd/fraudd/core/access"
@@ -15,7 +12,9 @@ import (
 
 // Console is what the web console needs besides the service.
 type Console struct {
-	Files fs.FS
+	Page []byte
+	// Files are by their paths below /console/files/, whose content never changes.
+	Files map[string][]byte
 	// Overview returns the metrics, in JSON.
 	Overview func() ([]byte, error)
 }
@@ -25,8 +24,8 @@ const tryPath = "/console/try"
 // consoleRoutes are no part of the public API.
 func (s *Server) consoleRoutes() []route {
 	routes := []route{
-		{http.MethodGet, "/", access.Anyone, func(c *fasthttp.RequestCtx, _ params) error { return s.file(c, params{"index.html"}) }},
-		{http.MethodGet, "/console/files/{name}", access.Anyone, s.file},
+		{http.MethodGet, "/", access.Anyone, s.page},
+		{http.MethodGet, "/console/files/{path...}", access.Anyone, s.file},
 		{http.MethodGet, "/console/door", access.Anyone, s.door},
 		{http.MethodGet, "/console/session", access.AnyKey, session},
 		{http.MethodGet, "/console/overview", access.Read, s.overview},
@@ -55,27 +54,25 @@ func isLinkToConsole(c *fasthttp.RequestCtx, r *route, refusal error) bool {
 const consolePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// fileTypes are not left to package mime, whose answers depend on the machine.
-var fileTypes = map[string]string{
-	".html": "text/html; charset=utf-8", ".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml",
-}
-
-func (s *Server) file(c *fasthttp.RequestCtx, p params) error {
-	content, err := fs.ReadFile(s.Console.Files, p[0])
-	if err != nil {
-		refuse(c, http.StatusNotFound, errors.New("the console has no such file"))
-		return nil //nolint:nilerr // it has replied
-	}
-	tag, h := fmt.Sprintf(`"%x"`, xxhash.Sum64(content)), &c.Response.Header
+func (s *Server) page(c *fasthttp.RequestCtx, _ params) error {
+	h := &c.Response.Header
 	h.Set("Content-Security-Policy", consolePolicy)
 	h.Set("Cross-Origin-Opener-Policy", "same-origin")
 	h.Set("Referrer-Policy", "no-referrer")
 	h.Set("Cache-Control", "no-cache")
-	h.Set("ETag", tag)
-	if c.SetContentType(fileTypes[path.Ext(p[0])]); view(c.Request.Header.Peek("If-None-Match")) == tag {
-		c.SetStatusCode(http.StatusNotModified)
+	c.Success("text/html; charset=utf-8", s.Console.Page)
+	return nil
+}
+
+// fileTypes are not left to package mime, whose answers depend on the machine.
+var fileTypes = map[string]string{".css": "text/css; charset=utf-8", ".js": "text/javascript; charset=utf-8", ".svg": "image/svg+xml"}
+
+func (s *Server) file(c *fasthttp.RequestCtx, p params) error {
+	if content, found := s.Console.Files[p[0]]; found {
+		c.Response.Header.Set("Cache-Control", "max-age=31536000, immutable")
+		c.Success(fileTypes[path.Ext(p[0])], content)
 	} else {
-		c.SetBody(content)
+		refuse(c, http.StatusNotFound, errors.New("the console has no such file"))
 	}
 	return nil
 }

@@ -4,32 +4,28 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-	"testing/fstest"
 
 	"github.com/fraudd/fraudd/core/access"
 )
 
 func withConsole(s *Server) {
 	s.Console = &Console{
-		Files:    fstest.MapFS{"index.html": {Data: []byte("page")}, "main.js": {Data: []byte("script")}},
+		Page: []byte("page"), Files: map[string][]byte{"1/main.js": []byte("script")},
 		Overview: func() ([]byte, error) { return []byte("{}"), nil },
 	}
 }
 
 func TestTheConsolesFilesNeedNoKeyAndItsDataIsNotCached(t *testing.T) {
 	g := guarded(t, access.Rules{}, withConsole)
-	for path, kind := range map[string]string{"/": "text/html", "/console/files/main.js": "text/javascript"} {
-		response, _ := g.ask(t, "GET", path, "")
-		policy := response.Header.Get("Content-Security-Policy")
-		if response.StatusCode != http.StatusOK || !strings.HasPrefix(response.Header.Get("Content-Type"), kind) || strings.Contains(policy, "unsafe") ||
-			!strings.Contains(policy, "frame-ancestors 'none'") || !strings.Contains(policy, "require-trusted-types-for 'script'") {
-			t.Errorf("%s: got %d %v", path, response.StatusCode, response.Header)
-		}
-		if again, _ := g.ask(t, "GET", path, "", "If-None-Match", response.Header.Get("ETag")); again.StatusCode != http.StatusNotModified {
-			t.Errorf("%s again: got %d", path, again.StatusCode)
-		}
+	response, text := g.ask(t, "GET", "/", "")
+	if policy := response.Header.Get("Content-Security-Policy"); text != "page" || response.Header.Get("Cache-Control") != "no-cache" || strings.Contains(policy, "unsafe") ||
+		!strings.Contains(policy, "frame-ancestors 'none'") || !strings.Contains(policy, "require-trusted-types-for 'script'") {
+		t.Errorf("got %s %v", text, response.Header)
 	}
-	for _, name := range []string{"", "..", "none.js"} {
+	if response, text := g.ask(t, "GET", "/console/files/1/main.js", ""); text != "script" || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/javascript") {
+		t.Errorf("got %s %v", text, response.Header)
+	}
+	for _, name := range []string{"", "..", "2/main.js"} {
 		if response, text := g.ask(t, "GET", "/console/files/"+name, ""); response.StatusCode != http.StatusNotFound {
 			t.Errorf("%q: got %d %s", name, response.StatusCode, text)
 		}

@@ -78,31 +78,29 @@ func (l *lab) console(ctx context.Context, stored int, duration time.Duration) e
 	if err := tab.timePages(string(desk), ids[0]); err != nil {
 		return err
 	}
-	return compareRates(ctx, func() (load, error) { return pay(duration) }, []sideline{
-		{"with no console", func(context.Context) error { return nil }},
-		{fmt.Sprintf("with the requests of %d reviewers", reviewers), desk.work},
-		{"with one reviewer's Chromium on the same cores", func(ctx context.Context) error { return tab.work(ctx, string(desk)) }},
+	return compareRates(func() (load, error) { return pay(duration) }, []sideline{
+		{"with no console", func(measure func()) error { measure(); return nil }},
+		{fmt.Sprintf("with the requests of %d reviewers", reviewers), desk.workDuring},
+		{"with one reviewer's Chromium on the same cores", func(measure func()) error { return tab.workDuring(string(desk), measure) }},
 	})
 }
 
-// A sideline goes on beside the payments, until its context ends.
+// A sideline goes on while a rate is measured.
 type sideline struct {
-	title string
-	run   func(context.Context) error
+	title  string
+	during func(measure func()) error
 }
 
 // compareRates takes the sidelines in turn, since the store grows meanwhile.
-func compareRates(ctx context.Context, pay func() (load, error), sidelines []sideline) error {
+func compareRates(pay func() (load, error), sidelines []sideline) error {
 	rates, tails := make([][]float64, len(sidelines)), make([][]float64, len(sidelines))
 	for round := range rateRounds {
 		for k := range sidelines {
 			i := (round + k) % len(sidelines)
-			beside, stop := context.WithCancel(ctx)
-			var group errgroup.Group
-			group.Go(func() error { return sidelines[i].run(beside) })
-			result, err := pay()
-			stop()
-			if err := errors.Join(err, group.Wait()); err != nil {
+			var result load
+			var errPay error
+			errSide := sidelines[i].during(func() { result, errPay = pay() })
+			if err := errors.Join(errPay, errSide); err != nil {
 				return err
 			}
 			rates[i], tails[i] = append(rates[i], result.rate), append(tails[i], result.p99.Seconds())
@@ -152,11 +150,20 @@ func (d reviewDesk) queue(limit int) (ids []string, open int, err error) {
 	return ids, page.Open, err
 }
 
+func (d reviewDesk) workDuring(measure func()) error {
+	var group errgroup.Group
+	done := make(chan struct{})
+	group.Go(func() error { return d.work(done) })
+	measure()
+	close(done)
+	return group.Wait()
+}
+
 // work reads the queue and the overview once a second, and reads and labels a payment for each reviewer.
-func (d reviewDesk) work(ctx context.Context) error {
+func (d reviewDesk) work(done <-chan struct{}) error {
 	turns := time.Tick(time.Second / reviewers)
 	for {
-		ids, _, err := d.queue(50)
+		ids, _, err := d.queue(30)
 		if err != nil {
 			return err
 		}
@@ -175,7 +182,7 @@ func (d reviewDesk) work(ctx context.Context) error {
 			select {
 			case <-turns:
 				calls = nil
-			case <-ctx.Done():
+			case <-done:
 				return nil
 			}
 		}

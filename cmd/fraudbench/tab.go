@@ -86,11 +86,11 @@ func (t tab) timePages(console, id string) error {
 	return chromedp.Do(t, chromedp.Navigate("about:blank"))
 }
 
-// work opens the queue and labels a payment a second, until ctx ends.
-func (t tab) work(ctx context.Context, console string) error {
+// workDuring opens the queue and labels a payment a second.
+func (t tab) workDuring(console string, measure func()) error {
 	_, errLoad := t.load(console + "#/queue")
 	_, errWork := t.await(`localStorage.setItem('fraudd.reviewer', ''), setInterval(() => dispatchEvent(new KeyboardEvent('keydown', {key: 'l'})), 1000)`)
-	<-ctx.Done()
+	measure()
 	labelled, err := t.await(`document.querySelectorAll('.reviews .done').length`)
 	if err == nil && labelled == 0 {
 		err = errors.New("the browser labelled no payment; give it a longer --duration")

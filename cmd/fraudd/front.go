@@ -165,7 +165,8 @@ func (f *front) consoleURL() string {
 func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, m *monitor, about ...any) error {
 	httpServer, grpcServer := httpapi.New(service, f.log.Named("http")), grpcapi.New(service, f.log.Named("grpc"))
 	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, f.observe, m.handler()
-	httpServer.Console = &httpapi.Console{Files: console.Files(), Overview: m.overview}
+	page, files := console.Load()
+	httpServer.Console = &httpapi.Console{Page: page, Files: files, Overview: m.overview}
 	grpcServer.Gate, grpcServer.Reload, grpcServer.Observe = f.gate, reload, f.observe
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return httpServer.Serve(f.http) })

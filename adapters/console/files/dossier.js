@@ -15,7 +15,7 @@ export const head = (record, actions) => h('header.card.head',
 export const body = (record, explanation) => [
   h('div.columns',
     h('div.stack', explanation ? [why(record, explanation), rules(record, explanation)] : card('Why', hint('Working out the reasons…')), history(record)),
-    h('div.stack', labels(record), details(record), explanation && stages(record, explanation), shadows(record))),
+    h('div.stack', details(record), explanation && stages(record, explanation), labels(record), shadows(record))),
   features(record),
 ]
 
@@ -26,7 +26,7 @@ function details({payment: p, time}) {
     ['Merchant', p.merchant && h('a', {href: link('queue', {merchant: p.merchant}), title: 'Its open reviews'}, p.merchant)],
     ['Category', p.category],
     ['Country', p.country],
-    ['Home country', p.home_country],
+    ['Home', p.home_country],
     ['Place', 'lat' in p && `${p.lat.toFixed(3)}, ${p.lon.toFixed(3)}`],
     ['Card', 'card_present' in p && (p.card_present ? 'present' : 'not present')],
     ['Device', p.device],

@@ -28,7 +28,7 @@ export function percent(share) {
 export const plural = (n, noun) => `${count(n)} ${noun}${Math.round(n) === 1 ? '' : 's'}`
 
 export function duration(seconds) {
-  const units = [['day', 86400, 2], ['hour', 3600, 2], ['minute', 60, 2], ['second', 1, 0]]
+  const units = [['year', 365.25 * 86400, 3], ['day', 86400, 2], ['hour', 3600, 2], ['minute', 60, 2], ['second', 1, 0]]
   const [unit, length] = units.find(([, length, least]) => seconds >= least * length) ?? units.at(-1)
   return plural(seconds / length, unit)
 }

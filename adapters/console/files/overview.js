@@ -120,7 +120,7 @@ function shadows(m) {
       const cell = (live, would) => h(live !== would && n({live, would}) ? 'b.changed' : 'span.muted', count(n({live, would})))
       return h('div',
         h('h3', shadow, h('span.muted', ` agrees on ${percent(agreed / n())} of ${plural(n(), 'payment')}`)),
-        table(['Live ↓  Shadow →', ...decisions.map(d => `>${capital(d)}`)], decisions.map(live => [capital(live), ...decisions.map(would => cell(live, would))])))
+        table(['Live\u00a0↓ Shadow\u00a0→', ...decisions.map(d => `>${capital(d)}`)], decisions.map(live => [capital(live), ...decisions.map(would => cell(live, would))])))
     })),
     missed > 0 && hint(`${plural(missed, 'payment')} went without shadows, so as not to delay decisions.`))
 }

@@ -6,7 +6,7 @@ import {onKeys} from './keys.js'
 import {lineup, loadLineup} from './lineup.js'
 import {badge, button, empty, field, howToFeed, link, poll, problem} from './parts.js'
 
-const pageSize = 50
+const pageSize = 30
 
 // With no room for both, the page shows the list or the payment.
 const wide = matchMedia('(min-width: 900px)')
