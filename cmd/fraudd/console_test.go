@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -31,13 +32,15 @@ import (
 type analyst struct {
 	t    *testing.T
 	tab  context.Context
-	base string
+	// base is the console's URL.
+	base atomic.Pointer[string]
 }
 
 // openConsole allows the complaints that name one of the expected statuses.
 func openConsole(t *testing.T, base string, expected ...int) *analyst {
 	t.Helper()
-	a := &analyst{t, browser(t), base}
+	a := &analyst{t: t, tab: browser(t)}
+	a.base.Store(&base)
 	var mu sync.Mutex
 	var complaints []string
 	err := chromedp.Listen(a.tab, func(event any) {
@@ -45,7 +48,7 @@ func openConsole(t *testing.T, base string, expected ...int) *analyst {
 		defer mu.Unlock()
 		switch e := event.(type) {
 		case *network.EventRequestWillBeSent:
-			if !strings.HasPrefix(e.Request.URL, base) && !strings.HasPrefix(e.Request.URL, "data:") { // which is a date field's own icon
+			if !strings.HasPrefix(e.Request.URL, *a.base.Load()) && !strings.HasPrefix(e.Request.URL, "data:") { // which is a date field's own icon
 				complaints = append(complaints, e.Request.URL)
 			}
 		case *runtime.EventExceptionThrown:
@@ -81,7 +84,7 @@ func (a *analyst) do(steps ...chromedp.Action[chromedp.Void]) {
 // visit loads a page anew.
 func (a *analyst) visit(page string) {
 	a.t.Helper()
-	a.do(chromedp.Navigate("about:blank"), chromedp.Navigate(a.base+"#/"+page))
+	a.do(chromedp.Navigate("about:blank"), chromedp.Navigate(*a.base.Load()+"#/"+page))
 	a.await(`document.querySelector('main').ariaBusy == 'false'`)
 }
 
@@ -326,7 +329,7 @@ func TestMarkupStaysTextOnEveryPageOfANarrowConsole(t *testing.T) {
 	}
 }
 
-func TestEachFeatureIsPutInWords(t *testing.T) {
+func TestTheConsoleWordsEachFeatureAndTellsOfReplacedModels(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "log.csv", string(fraudd(t, dir, "simulate", "--accounts", "150", "--days", "60")))
 	fraudd(t, dir, "train", "log.csv", "--out", "m", "--plugin", "trees", "--set", "trees=5")
@@ -338,7 +341,7 @@ func TestEachFeatureIsPutInWords(t *testing.T) {
 		  by        = "account"
 		  window    = "7d"
 		}`)
-	d := serve(t, dir, "-c", "m/fraudd.hcl")
+	d := serve(t, dir, "-c", "m/fraudd.hcl", "--state-dir", "state")
 	for i, amount := range []int{10, 10, 140} {
 		d.text(t, "/v1/decisions", fmt.Sprintf(`{"id": "p%d", "account": "a", "amount": %d, "time": "2025-03-01T1%[1]d:00:00Z", "merchant": "m%[1]d",
 			"category": "fuel", "country": "DE", "home_country": "DE", "lat": 50, "lon": 8, "card_present": true, "device": "phone"}`, i, amount))
@@ -351,7 +354,15 @@ func TestEachFeatureIsPutInWords(t *testing.T) {
 		"Payments with this account in the 7 days before had 2 different values of merchant")
 	if text := a.text(); strings.Contains(text, "worked out as") || strings.Contains(text, "NaN") || strings.Contains(text, "undefined") {
 		t.Errorf("a built-in feature has no phrase:\n%s", text)
+	} else if strings.Contains(text, "The models in force") {
+		t.Errorf("it doubts the models that decided:\n%s", text)
 	}
+
+	a.do(chromedp.Navigate("about:blank"))
+	d.stop(t, syscall.SIGTERM)
+	a.base.Store(new("http://" + serve(t, dir, "--state-dir", "state").HTTP + "/"))
+	a.visit("payment?id=p2")
+	a.reads("The models in force are not those that scored it")
 }
 
 func TestTryingAndExplainingAreNotCountedAsTraffic(t *testing.T) {

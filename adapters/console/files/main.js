@@ -28,6 +28,7 @@ async function route() {
   const [title, show] = pages.get(name) ?? pages.get(''), root = h('div.page')
   document.title = `${title} · fraudd`
   for (const tab of tabs) tab.ariaCurrent = tab.textContent === title ? 'page' : null
+  fill(document.getElementById('toast')) // whose button was the last page's
   fill(main, root).ariaBusy = 'true'
   await show({root, signal, parameters: Object.fromEntries(new URLSearchParams(search))}).catch(error => fill(root, failure(error, route)))
   if (!signal.aborted) main.ariaBusy = 'false'
