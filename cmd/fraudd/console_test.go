@@ -30,8 +30,8 @@ import (
 
 // analyst is a tab on a console. Its test fails if the browser complains or asks anything of another place.
 type analyst struct {
-	t    *testing.T
-	tab  context.Context
+	t   *testing.T
+	tab context.Context
 	// base is the console's URL.
 	base atomic.Pointer[string]
 }
@@ -194,6 +194,7 @@ func TestTheQueueIsWorkedFromTheKeyboardBehindAProxy(t *testing.T) {
 	a.visit("queue")
 	a.reads("Nothing to review", "fraudd simulate --to "+proxy.URL+"/risk")
 	ids := withReviews(t, d)
+	a.await(`document.querySelector('.reviews li')`) // unasked, but maybe before the last has come
 	a.visit("queue")
 	a.sees(ids[0])
 	a.reads("3 open", "The amount is 14 times this account's usual", "The rule large settled it", "amount > 100", "kestrel", "3 Mar 12:00")

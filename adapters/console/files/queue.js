@@ -50,8 +50,8 @@ class Queue {
     await this.begin(first, id)
   }
 
-  fetch(cursor, limit = pageSize) {
-    return get('v1/reviews', {...this.filter, cursor, limit})
+  fetch(cursor) {
+    return get('v1/reviews', {...this.filter, cursor, limit: pageSize})
   }
 
   get filtered() {
@@ -127,9 +127,9 @@ class Queue {
   // watch keeps the count fresh, and fills a list that is empty. It never moves one that is being worked.
   async watch() {
     const {reviews, asked} = this, idle = () => reviews === this.reviews && asked === this.asked
-    const page = await this.fetch(null, 1).catch(() => null)
+    const page = await get('v1/reviews', {limit: 1}).catch(() => null) // with no filter, which could take a long search
     if (!page || !idle()) return
-    if (reviews.length === 0 && !this.desk.id && (page.reviews.length > 0 || this.failed)) await this.refresh()
+    if (reviews.length === 0 && !this.desk.id && !this.filtered && (page.open > 0 || this.failed)) await this.refresh()
     else this.setOpen(page.open)
   }
 
@@ -196,6 +196,7 @@ class Queue {
   nothing() {
     if (this.failed) return empty('The queue cannot be shown', button('Try again', () => this.refresh()))
     if (this.reviews.some(isOpen)) return empty('No payment is open', h('p', 'Choose one from the list.'))
+    if (this.next) return empty('No match so far', h('p', 'The rest of the queue has yet to be searched.'), button('Search on', () => this.goOn()))
     if (this.reviews.length > 0) return empty('All done', h('p', 'Each payment in this list has its label.'), button('Look for new ones', () => this.refresh(), '.'))
     if (this.filtered) return empty('No review matches', h('p', 'A filter matches whole names.'), button('Clear the filter', () => this.root.querySelector('form').reset()))
     return empty('Nothing to review', h('p', 'A payment waits here from its decision of “review” until it has a label.'), howToFeed())
