@@ -1,11 +1,13 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,6 +18,9 @@ import (
 
 	"github.com/fraudd/fraudd/core/name"
 )
+
+// FileName is that of the config in a model's folder.
+const FileName = "fraudd.hcl"
 
 // maxFileSize is far above real use, and refuses a data file given by mistake.
 const maxFileSize = 1 << 20
@@ -48,8 +53,11 @@ func (l *loader) readFile(file string) (_ layer, parsed bool) {
 		return into, true
 	}
 	source, err := readText(file, maxFileSize)
+	if err == nil && bytes.IndexByte(source, 0) >= 0 {
+		err = errors.New("it is not text")
+	}
 	if err != nil {
-		l.problems.add(Place{Source: file}, "cannot read the configuration: %v; name an HCL file, such as the fraudd.hcl that train writes", err)
+		l.problems.add(Place{Source: file}, "cannot read the configuration: %v; %s", err, suggestFile(file))
 		return into, false
 	}
 	if problem := checkBounds(source, file); problem != nil {
@@ -64,6 +72,18 @@ func (l *loader) readFile(file string) (_ layer, parsed bool) {
 		}
 	}
 	return into, parsed
+}
+
+// suggestFile helps someone who has named a model's folder, or another file in it.
+func suggestFile(given string) string {
+	for _, dir := range []string{given, filepath.Dir(given)} {
+		if near := filepath.Join(dir, FileName); near != filepath.Clean(given) {
+			if _, err := os.Stat(near); err == nil {
+				return "did you mean " + near + "?"
+			}
+		}
+	}
+	return "name an HCL file, such as the " + FileName + " that train writes"
 }
 
 // reportSyntax reports the parser's complaints, and returns the line of the first

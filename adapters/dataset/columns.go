@@ -76,6 +76,12 @@ func (f *File) hint(column string, candidates []string) string {
 	if near := name.DidYouMean(column, candidates); near != "" {
 		return near
 	}
+	longer := slices.DeleteFunc(slices.Clone(candidates), func(c string) bool { return !strings.Contains(name.Fold(c), name.Fold(column)) })
+	if len(longer) == 1 {
+		return "; did you mean " + show(longer[0]) + "?"
+	} else if len(longer) > 1 {
+		return "; did you mean one of " + showAll(longer) + "?"
+	}
 	if len(f.columns) == 1 {
 		return fmt.Sprintf("; the only column is %s, so check that commas, semicolons, tabs or pipes separate the fields", show(f.columns[0]))
 	}

@@ -111,10 +111,15 @@ func (s *splitter) record(cells []span) ([]span, error) {
 		return s.quotedRecord(cells, end)
 	}
 	s.at, s.line = end+1, s.line+1
+	return appendFields(cells, s.text, from, s.beforeCR(from, end), s.separator), nil
+}
+
+// beforeCR returns where the rest of a line ends, less the CR of a CRLF.
+func (s *splitter) beforeCR(from, end int) int {
 	if end > from && s.text[end-1] == '\r' {
-		end--
+		return end - 1
 	}
-	return appendFields(cells, s.text, from, end, s.separator), nil
+	return end
 }
 
 // quotedRecord is record for a line that has a quote in it and stops at end.
@@ -126,7 +131,10 @@ func (s *splitter) quotedRecord(cells []span, end int) ([]span, error) {
 		}
 		if from == end || s.text[from] != s.quote {
 			to := indexFrom(s.text[:end], from, s.separator)
-			cells, s.at = append(cells, spanOf(from, to)), to+1
+			if s.at = to + 1; to == end {
+				to = s.beforeCR(from, end)
+			}
+			cells = append(cells, spanOf(from, to))
 			continue
 		}
 		opened, to := s.line, s.closing(s.text, from)

@@ -4,20 +4,30 @@ import (
 	"maps"
 	"slices"
 	"strings"
-
-	"al.essio.dev/pkg/shellescape"
 )
 
 // unmapped explains how to read a file as a log.
 func (f *File) unmapped(bound binding) error {
-	guess := f.guessBinding(bound)
+	return f.errorf("no column is called %s; to read it as a log of payments, add --map %s",
+		strings.Join(bound.lacking(), " or "), f.suggest(f.guessBinding(bound)).Quoted())
+}
+
+// suggest leaves the fields that a log needs and guess lacks for the user to fill in.
+func (f *File) suggest(guess binding) Mapping {
 	suggestion := f.mapping(guess)
-	maps.DeleteFunc(suggestion, func(field, column string) bool { return fieldNamed(column) == field })
 	for _, field := range guess.lacking() {
 		suggestion[field] = "COLUMN"
 	}
-	return f.errorf("looks like a log of payments, but no column is called %s; read it as a log with --map %s, or as ready features with --table",
-		strings.Join(bound.lacking(), " or "), shellescape.Quote(suggestion.String()))
+	return suggestion
+}
+
+// AsLog returns how a table might be read as a log, or nil if it has no times.
+func (f *File) AsLog() Mapping {
+	bound, _ := f.bind() // a table has no map to be wrong
+	if guess := f.guessBinding(bound); guess.has(fieldTime) {
+		return f.suggest(guess)
+	}
+	return nil
 }
 
 // Unmapped returns the columns of a log that are neither mapped nor ignored, and
@@ -37,8 +47,9 @@ func (f *File) Unmapped() (columns []string, seeming Mapping, err error) {
 			columns = append(columns, column)
 		}
 	}
-	seeming = f.mapping(f.guessBinding(bound))
-	maps.DeleteFunc(seeming, func(field, _ string) bool { return bound.has(field) })
+	guess := f.guessBinding(bound)
+	seeming = f.mapping(guess)
+	maps.DeleteFunc(seeming, func(field, _ string) bool { return len(guess[field]) <= len(bound[field]) })
 	return columns, seeming, nil
 }
 
@@ -50,26 +61,31 @@ type clue struct {
 	fits  func(profile) bool
 }
 
+const accountWords = "account acct customer cust client user cardholder card cc pan payer sender buyer shopper member " +
+	"iban konto kontonummer kunde kundennummer rekening compte cuenta conto conta cliente"
+
 // clues are in order: the first that a column matches takes it.
 var clues = []clue{
 	{fieldAccountOpened, "opened open signup registered registration", profile.dates},
-	{fieldLabelTime, "label reported chargeback", profile.dates},
+	{fieldLabelTime, "label reported chargeback dispute disputed", profile.dates},
 	{fieldTime, "datetime timestamp time ts", profile.dates},
 	{fieldTime, "date transaction trans tx txn created", profile.dates},
 	{fieldTime, "", profile.dates},
 	{fieldTime, "datetime timestamp time ts date created epoch", profile.unixTimes},
-	{fieldAmount, "amount amt", profile.numbers},
+	{fieldAmount, "amount amt betrag bedrag montant importe importo valor", profile.numbers},
 	{fieldAmount, "value price total sum", profile.numbers},
-	{fieldLabel, "fraud", profile.flags},
+	{fieldLabel, "fraud fraude frode betrug chargeback disputed", profile.flags},
 	{fieldCategory, "category mcc", profile.present},
 	{fieldCurrency, "currency ccy", profile.present},
 	{fieldLat, "latitude lat", profile.numbers},
 	{fieldLon, "longitude lon long lng", profile.numbers},
+	{fieldHomeCountry, "home issue issuer issuing bin", profile.countries},
 	{fieldCountry, "country", profile.present},
 	{fieldMerchant, "merchant terminal shop store payee vendor seller", profile.names},
 	{fieldDevice, "device", profile.names},
-	{fieldAccount, "account acct customer cust client user cardholder card cc pan payer sender buyer member", profile.repeatingID},
-	{fieldID, "transaction trans tx txn payment order", profile.uniqueID},
+	{fieldAccount, accountWords, func(p profile) bool { return p.repeatingID() && p.full() && !p.called("email") }},
+	{fieldAccount, accountWords, profile.repeatingID},
+	{fieldID, "transaction trans tx txn payment order event", profile.uniqueID},
 	{fieldAccount, "id", profile.repeatingID},
 	{fieldAccount, "", profile.repeatingCodes},
 }
@@ -86,17 +102,13 @@ func (f *File) guessBinding(bound binding) binding {
 			delete(guess, fieldAccount)
 		}
 	}
-	names := make([][]string, len(f.columns))
-	for i, column := range f.columns {
-		names[i] = words(column)
-	}
 	for _, c := range clues {
 		if guess.has(c.field) || c.field == fieldLabel && f.hasLabels() {
 			continue
 		}
 		telling, taken := strings.Fields(c.words), guess.columns()
 		for i := range f.columns {
-			named := c.words == "" || slices.ContainsFunc(names[i], func(w string) bool { return slices.Contains(telling, w) })
+			named := c.words == "" || f.profile(i).called(telling...)
 			if named && !slices.Contains(taken, i) && !f.ignored(i) && c.fits(f.profile(i)) {
 				guess[c.field] = []int{i}
 				break
@@ -105,7 +117,7 @@ func (f *File) guessBinding(bound binding) binding {
 	}
 	if day := guess[fieldTime]; len(day) == 1 && f.profile(day[0]).days() {
 		for i := range f.columns {
-			if f.profile(i).clocks() {
+			if !f.ignored(i) && f.profile(i).clocks() {
 				guess[fieldTime] = []int{day[0], i}
 				break
 			}

@@ -53,8 +53,12 @@ func (f *File) labelColumn() (int, error) {
 			likely = column
 		}
 	}
-	if i := slices.IndexFunc(f.columns, func(c string) bool { return strings.Contains(name.Fold(c), "fraud") }); i >= 0 {
-		likely = f.columns[i]
+	for _, telling := range []string{"dispute", "chargeback", "fraud"} {
+		for i, column := range slices.Backward(f.columns) {
+			if p := f.profile(i); strings.Contains(name.Fold(column), telling) && (p.flags() || !p.numbers() && !p.dates()) {
+				likely = column
+			}
+		}
 	}
 	return absent, f.errorf("no column is called label, class, is_fraud or the like; name the one that holds the labels, as in --label %s", shellescape.Quote(likely))
 }
@@ -84,16 +88,36 @@ func (l label) number() (float64, bool) {
 
 // meaning returns the decision that l is an everyday spelling of, or "".
 func (l label) meaning() fraud.Decision {
-	switch strings.NewReplacer(" ", "", "_", "").Replace(string(l)) {
-	case "1", "true", "t", "yes", "y", "fraud", "fraudulent":
+	word := strings.NewReplacer(" ", "", "_", "").Replace(string(l))
+	switch answer(word) {
+	case fraud.Yes:
 		return fraud.Fraudulent
-	case "0", "false", "f", "no", "n", "legit", "legitimate", "genuine", "normal", "valid", "ok",
+	case fraud.No:
+		return fraud.Legitimate
+	case fraud.Unknown:
+	}
+	switch word {
+	case "1", "fraud", "fraudulent":
+		return fraud.Fraudulent
+	case "0", "legit", "legitimate", "genuine", "normal", "valid", "ok",
 		"notfraud", "not-fraud", "nonfraud", "non-fraud", "nofraud", "notfraudulent", "non-fraudulent":
 		return fraud.Legitimate
 	case "review":
 		return fraud.Review
 	}
 	return ""
+}
+
+// answer reads a word in lower case, in a column that is known to hold yes or no. Elsewhere
+// most of these could be codes. A spreadsheet writes true and false in its user's language.
+func answer(word string) fraud.Flag {
+	switch word {
+	case "y", "t", "yes", "true", "ja", "wahr", "waar", "oui", "vrai", "sí", "sì", "si", "verdadero", "vero", "sim", "verdadeiro":
+		return fraud.Yes
+	case "n", "f", "no", "false", "nein", "falsch", "nee", "onwaar", "nej", "nei", "non", "faux", "falso", "não", "nao":
+		return fraud.No
+	}
+	return fraud.Unknown
 }
 
 // is reports whether l and other are the same, however each is spelt.

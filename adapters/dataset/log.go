@@ -44,6 +44,16 @@ func (l *Log) Labels() *fraud.Labels { return l.labels }
 // Line returns the line of payment i, or its row in a Parquet file, counted from 1.
 func (l *Log) Line(i int) int { return int(l.lines[i]) }
 
+// Refunds counts the payments whose amount is negative.
+func (l *Log) Refunds() (n int) {
+	for _, amount := range l.amount {
+		if amount < 0 {
+			n++
+		}
+	}
+	return n
+}
+
 // Time returns that of payment i.
 func (l *Log) Time(i int) time.Time { return l.times[0][i].in(l.zone) }
 

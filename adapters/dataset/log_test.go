@@ -118,6 +118,9 @@ func TestBadLogs(t *testing.T) {
 		{start + "\n2024-03-05,a,inf\n", "", "out of range"},
 		{start + "\n2024-03-05,a,12.50 EUR\n", "", `data:2: column "amount": "12.50 EUR" is not a number`},
 		{start + "\n2024-03-05,4.11111E+15,1\n", "", "has lost digits"},
+		{"time,amount,account\r\n\"2024-03-05\",1,4.11111E+15\r\n", "", `"4.11111E+15" is an id that has lost digits`},
+		{start + "\n2024-03-05, 4.11111E+15 ,1\n", "", "has lost digits"},
+		{start + ",label\r\n2024-03-05,\"a\",1,cat\r\n", "", `"cat" is not a label`},
 		{start + ",lat,lon\n2024-03-05,a,1,91,0\n", "", `column "lat": "91" is out of range`},
 		{start + ",card_present\n2024-03-05,a,1,chip\n", "", `"chip" is not true, false`},
 		{start + ",label\n2024-03-05,a,1,cat\n", "", "--positive"},
@@ -184,7 +187,12 @@ func TestSuggestedMappings(t *testing.T) {
 		"ORDER_NO,CREATED,SHOP_ID,CLIENT_ID,AMT,WAS_FRAUD\n1,2024-03-05 09:00,7,4,2.5,0\n2,2024-03-05 09:01,7,4,3,1\n": "--map " +
 			"id=ORDER_NO,time=CREATED,account=CLIENT_ID,amount=AMT,merchant=SHOP_ID,label=WAS_FRAUD,",
 		"Date,Time,Card No,Amount\n2024-03-05,09:00,4,2.5\n2024-03-05,09:01,4,3\n": "--map 'time=Date+Time,account=Card No',",
-		"ts,userId,x\n1711371600,u1,a\n1711371660,u1,b\n":                          "--map time=ts,account=userId,amount=COLUMN,",
+		"Tag;Uhrzeit;Kontonummer;Betrag;Betrug\n25.03.2024;09:00;DE89 37;2,5;nein\n25.03.2024;09:01;DE89 37;3;ja\n": "--map " +
+			"time=Tag+Uhrzeit,account=Kontonummer,amount=Betrag,label=Betrug,",
+		"Created,Amount,Customer ID,Customer Email,Card Fingerprint,Issue Country,Dispute Date\n" +
+			strings.Repeat("2024-03-05,1,c1,a@b.example,Xt,DE,2024-03-09\n", 2) + "2024-03-05,1,,a@b.example,Xt,DE,\n": "--map " +
+			"'time=Created,account=Card Fingerprint,home_country=Issue Country,label_time=Dispute Date',",
+		"ts,userId,x\n1711371600,u1,a\n1711371660,u1,b\n": "--map time=ts,account=userId,amount=COLUMN,",
 	} {
 		f, err := open(t, content, Options{})
 		must(t, err)
@@ -197,6 +205,9 @@ func TestBadMaps(t *testing.T) {
 	for want, m := range map[string]map[string]string{
 		`--map: a log has no field "acount"; did you mean "account"?`:     {"acount": "card"},
 		`--map account: there is no column "cards"; did you mean "card"?`: {"account": "cards"},
+		`--map time: there is no column "wh"; did you mean "when"?`:       {"time": "wh"},
+		"the field comes first, and then its column; write time=when":     {"when": "time"},
+		`--map amount: there is no column "sum"`:                          {"amount": "-sum"},
 		"--map time=when,account=card,":                                   {"account": "card"},
 	} {
 		f, err := open(t, "when,card,amount\n2024-03-05,1,2\n", Options{Map: m})
@@ -204,4 +215,35 @@ func TestBadMaps(t *testing.T) {
 		_, err = f.Mapping()
 		wantError(t, err, want)
 	}
+}
+
+func TestYesAndNoInOtherLanguages(t *testing.T) {
+	for _, pair := range [][2]string{{"Y", "n "}, {"ja", "Nein"}, {"WAHR", "FALSCH"}, {"oui", "non"}, {"SÍ", "no"}, {"sim", "NÃO"}} {
+		log, err := readLog(t, fmt.Sprintf("time,account,amount,label,card_present\r\n"+
+			"2024-03-05,\"a\",1,%[1]s,%[2]s\r\n2024-03-05,\"a\",1,%[2]s,%[1]s\r\n", pair[0], pair[1]), Options{})
+		must(t, err)
+		equal(t, [2]fraud.Decision{log.At(0).Label, log.At(1).Label}, [2]fraud.Decision{fraud.Fraudulent, fraud.Legitimate})
+		equal(t, [2]fraud.Flag{log.At(0).CardPresent, log.At(1).CardPresent}, [2]fraud.Flag{fraud.No, fraud.Yes})
+	}
+}
+
+func TestAMinusReversesAmountsUnlessItIsPartOfAName(t *testing.T) {
+	for column, want := range map[string]string{"amount": "[12.5 0 -3]", "-amount": "[-12.5 0 3]"} {
+		content := "time,account," + column + "\n2024-03-05,a,-12.5\n2024-03-05,a,0\n2024-03-05,a,3\n"
+		f, err := open(t, content, Options{Map: map[string]string{"amount": "-amount"}})
+		must(t, err)
+		mapping, err := f.Mapping()
+		must(t, err)
+		equal(t, mapping.Quoted(), "amount=-amount")
+		log, err := f.Log(t.Context(), false)
+		must(t, err)
+		equal(t, fmt.Sprint([]float64{log.At(0).Amount, log.At(1).Amount, log.At(2).Amount}), want)
+	}
+}
+
+func TestSuggestedLabel(t *testing.T) {
+	f, err := open(t, "time,account,amount,Disputed Amount,Dispute Date,Dispute Reason,Captured\n2024-03-05,a,9,9,2024-03-09,duplicate,true\n", Options{})
+	must(t, err)
+	_, err = f.Log(t.Context(), true)
+	wantError(t, err, "--label 'Dispute Reason'")
 }

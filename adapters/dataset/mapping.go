@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
+
 	"github.com/fraudd/fraudd/core/name"
 )
 
@@ -44,7 +46,7 @@ var (
 )
 
 // Mapping gives the column that holds each field of a log. A time in two columns
-// is given as DATE+CLOCK.
+// is given as DATE+CLOCK, and an amount whose sign is to be reversed as -COLUMN.
 type Mapping map[string]string
 
 // String spells m as the argument of --map.
@@ -55,6 +57,16 @@ func (m Mapping) String() string {
 		pairs[i] = field + "=" + m[field]
 	}
 	return strings.Join(pairs, ",")
+}
+
+// Quoted spells m for a shell, without the columns that are found by their names.
+func (m Mapping) Quoted() string {
+	needed := maps.Clone(m)
+	maps.DeleteFunc(needed, func(field, column string) bool { return fieldNamed(column) == field && !strings.HasPrefix(column, "-") })
+	if len(needed) == 0 {
+		return ""
+	}
+	return shellescape.Quote(needed.String())
 }
 
 // Mapping returns the mapping of a log, or nil for a table. It is an error if the
@@ -71,7 +83,7 @@ func (f *File) Mapping() (Mapping, error) {
 		return f.mapping(bound), nil
 	}
 	if guess := f.guessBinding(bound); len(f.opts.Map) > 0 || guess.has(fieldTime) && guess.has(fieldAccount) {
-		return nil, f.unmapped(bound)
+		return nil, fmt.Errorf("%w, or for a table of ready features, --table", f.unmapped(bound))
 	}
 	return nil, nil
 }
@@ -94,7 +106,21 @@ func (f *File) mapping(b binding) Mapping {
 			m[field] += "+" + f.columns[columns[1]]
 		}
 	}
+	if f.reversesAmounts() {
+		m[fieldAmount] = "-" + m[fieldAmount]
+	}
 	return m
+}
+
+// reversesAmounts reports whether the amount is mapped to -COLUMN, as suits a bank's statement.
+func (f *File) reversesAmounts() bool {
+	for given, column := range f.opts.Map {
+		if fieldNamed(given) == fieldAmount && strings.HasPrefix(column, "-") {
+			i, _ := f.find(column)
+			return i == absent
+		}
+	}
+	return false
 }
 
 // fieldNamed returns the field that a name stands for, or "".
@@ -126,6 +152,9 @@ func (f *File) bind() (binding, error) {
 	bound := binding{}
 	for _, given := range slices.Sorted(maps.Keys(f.opts.Map)) {
 		if err := CheckField(given); err != nil {
+			if field := f.opts.Map[given]; fieldNamed(field) != "" && slices.Contains(f.columns, given) {
+				return nil, f.errorf("--map: the field comes first, and then its column; write %s", Mapping{field: given}.Quoted())
+			}
 			return nil, f.errorf("--map: %v", err)
 		}
 		field := fieldNamed(given)
@@ -158,6 +187,8 @@ func (f *File) bindMapped(bound binding, field, column string) error {
 	parts := []string{column}
 	if i == absent && slices.Contains(timeFields, field) {
 		parts = strings.SplitN(column, "+", 2)
+	} else if field == fieldAmount && f.reversesAmounts() {
+		parts[0] = column[1:]
 	}
 	for _, part := range parts {
 		if i, err = f.require(part, "--map "+field); err != nil {

@@ -52,6 +52,18 @@ func (p profile) count() (values, distinct int) {
 
 func (p profile) present() bool { return p.all(func([]byte) bool { return true }) }
 
+func (p profile) full() bool {
+	values, _ := p.count()
+	return values == p.file.sample.rows()
+}
+
+// called reports whether the column's name has one of some words.
+func (p profile) called(some ...string) bool {
+	return slices.ContainsFunc(words(p.file.columns[p.column]), func(w string) bool { return slices.Contains(some, w) })
+}
+
+func (p profile) countries() bool { return p.present() && p.called("country") }
+
 func (p profile) dates() bool {
 	return p.all(func(v []byte) bool {
 		_, ok := parseDate(v, time.UTC)
@@ -89,8 +101,7 @@ func (p profile) flags() bool {
 // names tells customer_id and customer from customer_age and card_type.
 func (p profile) names() bool {
 	column := p.file.columns[p.column]
-	w := words(column)
-	return p.present() && !p.flags() && (len(w) == 1 || namesAnID(column) || slices.Contains(w, "name") || p.codes())
+	return p.present() && !p.flags() && (len(words(column)) == 1 || namesAnID(column) || p.called("name", "email", "fingerprint") || p.codes())
 }
 
 // codes are card numbers, or like C1042.

@@ -48,7 +48,7 @@ func sniffText(r *lineReader) (source, int, error) {
 	case len(start) == 0:
 		return nil, 0, errEmpty
 	case jsonArray.Match(start):
-		return nil, 0, errors.New("holds a JSON array; write JSON lines, with one object on each line")
+		return nil, 0, errors.New("holds a JSON array; write JSON lines, with one object on each line, as jq -c '.[]' does")
 	case jsonLine.Match(start[:min(len(start), 1<<10)]):
 		s, err := openJSON(r, sample)
 		return s, 0, err

@@ -7,7 +7,7 @@ import (
 	"github.com/fraudd/fraudd/core/spelling"
 )
 
-const notUTF8 = "is not UTF-8; save the file as UTF-8"
+const notUTF8 = "is not UTF-8; save the file as UTF-8, which Excel calls CSV UTF-8"
 
 // dictionary builds a column of text.
 type dictionary struct {

@@ -64,7 +64,7 @@ func (a *app) augment(path string, rows int, seed uint64, page *reportFlag) erro
 		return err
 	}
 	defer file.Close()
-	if err := a.recognise(file); err != nil {
+	if err := a.recognise(file, false); err != nil {
 		return err
 	}
 	if file.isLog() {

@@ -26,7 +26,11 @@ func newBackup() *cobra.Command {
 	}
 	cmd.RunE = newSettings(cmd).withState(keepsState).runs(func(a *app, args []string) error {
 		if args[0] != "-" {
-			return backup.CreateFile(args[0], a.backUp)
+			err := backup.CreateFile(args[0], a.backUp)
+			if err == nil {
+				cmd.PrintErrf("wrote %s\n", args[0])
+			}
+			return err
 		}
 		if term.IsTerminal(int(os.Stdout.Fd())) {
 			return errors.New("a backup is not for a terminal; name a FILE, or redirect the output")
@@ -60,13 +64,6 @@ func newRestore() *cobra.Command {
 		return a.restore(file.Name(), file)
 	})
 	return cmd
-}
-
-func oneBackupFile(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return withHelp(cmd, errors.New("name one FILE, or - for the standard stream"))
-	}
-	return nil
 }
 
 func (a *app) backUp(w io.Writer) error {

@@ -17,7 +17,7 @@ func newCheck() *cobra.Command {
 		Long: "Check reads the config and the FRAUDD_* variables, reads the TLS files, starts each plugin, loads each model and scores a row.\n" +
 			"It reports every mistake with its place and remedy. A config that passes will serve.",
 		Example: "  fraudd check -c model/fraudd.hcl",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    atMostOneFile,
 	}
 	s := newSettings(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

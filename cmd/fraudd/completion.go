@@ -18,7 +18,7 @@ import (
 func addCompletion(root *cobra.Command) {
 	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	root.InitDefaultCompletionCmd()
-	completion := subcommand(root, "completion")
+	completion := group(subcommand(root, "completion"))
 	for shell, example := range map[string]string{
 		"bash":       "  source <(fraudd completion bash)",
 		"zsh":        "  source <(fraudd completion zsh)",

@@ -60,23 +60,41 @@ func (a *app) forExport(opts dataset.Options, columns []string) dataset.Options 
 }
 
 // recognise finds out whether a file is a log, and if so prints how it is read.
-func (a *app) recognise(file *source) (err error) {
+// A model that is to learn from the file could make use of more of it.
+func (a *app) recognise(file *source, toLearn bool) (err error) {
 	if a.Data.Table {
 		return nil
 	}
-	if file.mapping, err = file.Mapping(); !file.isLog() {
-		return err
+	if file.mapping, err = file.Mapping(); file.isLog() {
+		return a.noteMapping(file, toLearn)
 	}
-	a.cmd.PrintErrf("%s: reading a log with --map %s\n", file.Name(), file.mapping)
-	unmapped, seeming, err := file.Unmapped()
-	if len(unmapped) > 0 {
-		remedy := "features.NAME=COL makes one an input"
-		if len(seeming) > 0 {
-			remedy = seeming.String() + " may fit, and " + remedy
+	if err == nil && toLearn {
+		if mapping := file.AsLog(); mapping != nil {
+			a.cmd.PrintErrf("%s: reading a table of ready features; if it is a log of payments, add --map %s\n", file.Name(), mapping.Quoted())
 		}
-		a.cmd.PrintErrf("%s: not using the columns %q; --map %s\n", file.Name(), unmapped, remedy)
 	}
 	return err
+}
+
+func (a *app) noteMapping(file *source, toLearn bool) error {
+	note := "reading a log"
+	if renamed := file.mapping.Quoted(); renamed != "" {
+		note += " with --map " + renamed
+	}
+	a.cmd.PrintErrf("%s: %s\n", file.Name(), note)
+	unmapped, seeming, err := file.Unmapped()
+	if len(unmapped) == 0 {
+		return err
+	}
+	note = fmt.Sprintf("not using the columns %q", unmapped)
+	if fitting := seeming.Quoted(); fitting != "" {
+		note += "; --map " + fitting + " may fit"
+	}
+	if toLearn {
+		note += "; to learn from one, add --map features.NAME=COL for numbers or attributes.NAME=COL for text"
+	}
+	a.cmd.PrintErrf("%s: %s\n", file.Name(), note)
+	return nil
 }
 
 // recogniseFor is recognise for a file that a scorer is about to score. A file that
@@ -88,7 +106,7 @@ func (a *app) recogniseFor(scorer *scoring.Scorer, file *source) error {
 	if trained && scorer.Origin.Log == nil || !trained && ready && len(a.Features)+len(a.Rules) == 0 {
 		return nil
 	}
-	if err := a.recognise(file); err != nil && !ready {
+	if err := a.recognise(file, false); err != nil && !ready {
 		return err
 	}
 	return nil

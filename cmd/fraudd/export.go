@@ -20,7 +20,7 @@ func newExport() *cobra.Command {
 		Short:   "Write the stored payments, decisions and labels as a log",
 		Long:    "Export writes a CSV log to standard output, oldest first, that train, eval and import read as it is.\nThe daemon may be running.",
 		Example: "  fraudd export > payments.csv\n  fraudd export --state-dir /var/lib/fraudd --from 2025-03-01 | gzip > march.csv.gz",
-		Args:    cobra.NoArgs,
+		Args:    onlyPrints,
 	}
 	s := newSettings(cmd).withState(keepsState)
 	var period periodFlags

@@ -17,7 +17,7 @@ func newFeatures() *cobra.Command {
 		Long: "Features prints those that the config works out for each payment, or with a LOG, those that train would start from.\n" +
 			"A block that is pasted into a config and changed replaces the built-in feature of that name.",
 		Example: "  fraudd features -c model/fraudd.hcl\n  fraudd features payments.csv",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    atMostOneFile,
 	}
 	s := newSettings(cmd).withData().withFeatures()
 	cmd.RunE = s.runs(func(a *app, args []string) (err error) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -106,7 +107,9 @@ func (a *app) openFront() (_ *front, err error) {
 
 func (f *front) listen(flag string, address *net.TCPAddr, protocol string) (net.Listener, error) {
 	listener, err := net.ListenTCP("tcp", address)
-	if err != nil {
+	if errors.Is(err, syscall.EADDRINUSE) {
+		return nil, fmt.Errorf("%w; choose another address with %s. If a fraudd is running, stop it, or give this one its own --http, --grpc and --state-dir", err, flag)
+	} else if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with %s", err, flag)
 	}
 	if f.terms.Load().tls == nil {

@@ -22,6 +22,7 @@ func newImport() *cobra.Command {
 		Args:    oneDataFile,
 	}
 	s := newSettings(cmd).withData().withState(keepsState)
+	cmd.Flags().Lookup("table").Hidden = true // only a log can be imported
 	cmd.RunE = s.runs(func(a *app, args []string) error { return a.importLog(args[0]) })
 	return cmd
 }
@@ -32,7 +33,11 @@ func (a *app) importLog(path string) (err error) {
 		return err
 	}
 	defer file.Close()
-	if err := a.recognise(file); err != nil {
+	if file.mapping, _ = file.Mapping(); !file.isLog() {
+		_, err := file.Log(a.cmd.Context(), false) // which says why it is none
+		return err
+	}
+	if err := a.noteMapping(file, false); err != nil {
 		return err
 	}
 	store, err := a.openStore(toImport)
@@ -69,6 +74,9 @@ func (a *app) importLog(path string) (err error) {
 	if counts.Foreign > 0 {
 		a.cmd.PrintErrf("%d payments have card numbers that were hashed with another key, so new payments on those cards will not see them; "+
 			"to keep the link, move the old store with backup and restore, or import into a new folder that holds a copy of its card.key\n", counts.Foreign)
+	}
+	if labels := log.Labels(); labels != nil && labels.Fraud == "" && a.Data.Positive != "" && !file.IsExport() {
+		a.cmd.PrintErrf("no payment has the label %q, so none counts as fraud; if that is wrong, import again with another --positive\n", a.Data.Positive)
 	}
 	a.warnOfExpired(log)
 	return nil

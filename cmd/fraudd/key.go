@@ -15,11 +15,9 @@ func newKey() *cobra.Command {
 		Use:     "key",
 		Short:   "Make API keys",
 		Example: "  fraudd key new analyst --roles read,label >> fraudd.hcl",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newKeyNew())
-	return cmd
+	return group(cmd)
 }
 
 func newKeyNew() *cobra.Command {

@@ -19,10 +19,17 @@ import (
 func (a *app) readLog(file *source, needLabels bool) (*dataset.Log, error) {
 	stop := a.watch(file, "reading")
 	log, err := file.Log(a.cmd.Context(), needLabels)
-	if stop(); err == nil && log.Labels() == nil {
+	if stop(); err != nil {
+		return nil, err
+	}
+	if log.Labels() == nil {
 		a.cmd.PrintErrf("%s: there is no label column, so the features see no past fraud; --label names one\n", file.Name())
 	}
-	return log, err
+	if refunds := log.Refunds(); 2*refunds > log.Len() {
+		a.cmd.PrintErrf("%s: %d of %d amounts are negative, and so count as refunds; if they are payments, reverse the sign with --map amount=-COL\n",
+			file.Name(), refunds, log.Len())
+	}
+	return log, nil
 }
 
 func (a *app) computing() (stop func()) {

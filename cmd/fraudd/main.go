@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -64,31 +63,10 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetFlagErrorFunc(withHelp)
+	root.SetFlagErrorFunc(flagMistake)
 	root.AddCommand(newServe(), newTrain(), newSweep(), newScore(), newEval(), newImport(), newExport(), newBackup(), newRestore(),
 		newFeatures(), newRules(), newAugment(), newSimulate(), newCheck(), newKey(), newPlugin(), newVersion())
-	addHelp(root)
+	addHelp(group(root))
 	addCompletion(root)
 	return root
-}
-
-func addHelp(root *cobra.Command) {
-	root.InitDefaultHelpCmd()
-	subcommand(root, "help").Example = "  fraudd help plugin new"
-}
-
-func subcommand(parent *cobra.Command, name string) *cobra.Command {
-	cmd, _, _ := parent.Find([]string{name})
-	return cmd
-}
-
-func withHelp(cmd *cobra.Command, err error) error {
-	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-}
-
-func oneDataFile(cmd *cobra.Command, args []string) error {
-	if len(args) != 1 {
-		return withHelp(cmd, errors.New("name one DATA file, or - for standard input"))
-	}
-	return nil
 }

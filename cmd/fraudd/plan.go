@@ -55,7 +55,7 @@ func (a *app) plan(path string, opts training.Options) (*training.Plan, error) {
 	}
 	defer file.Close()
 	var data training.Data
-	switch err := a.recognise(file); {
+	switch err := a.recognise(file, true); {
 	case err != nil:
 		return nil, err
 	case file.isLog():

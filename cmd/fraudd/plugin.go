@@ -16,11 +16,9 @@ func newPlugin() *cobra.Command {
 		Use:     "plugin",
 		Short:   "List plugins, start a new one, or verify one",
 		Example: "  fraudd plugin list\n  fraudd plugin new house\n  fraudd plugin verify -- ./bin/house",
-		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(newPluginList(), newPluginNew(), newPluginVerify())
-	return cmd
+	return group(cmd)
 }
 
 func builtinNames() []string {

@@ -27,7 +27,7 @@ func newPluginList() *cobra.Command {
 		Long: "List starts each built-in plugin, and each that the config declares, and asks what it is.\n" +
 			"It shows them all, and then fails if any is broken.",
 		Example: "  fraudd plugin list\n  fraudd plugin list -c fraudd.hcl --json",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 	}
 	s := newSettings(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "write JSON")

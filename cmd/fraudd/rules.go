@@ -20,7 +20,7 @@ func newRules() *cobra.Command {
 		Long:  "Rules prints exactly the rules that a trained scorer serves, with how well they did.",
 		Example: "  fraudd train cards.csv --plugin rulelearner --out model\n" +
 			"  fraudd rules -c model/fraudd.hcl --format sql",
-		Args: cobra.NoArgs,
+		Args: noArgs,
 	}
 	s := newSettings(cmd)
 	s.text("scorer", "policy.scorer", "the scorer whose rules to print, by `NAME` (default: the one that has rules)")

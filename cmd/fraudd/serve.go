@@ -21,7 +21,7 @@ func newServe() *cobra.Command {
 		Long: "Serve runs the configured scorers until it is interrupted, and keeps its decisions in the state folder.\n" +
 			"With no config it runs the starter chain, which learned from simulated payments. SIGHUP has it read its config again.",
 		Example: "  fraudd serve\n  fraudd serve -c model/fraudd.hcl --http 127.0.0.1:9000",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 	}
 	s := newSettings(cmd).withState(keepsState)
 	s.text("http", "server.http", "the `ADDR` for HTTP (default 127.0.0.1:8410)")

@@ -22,7 +22,7 @@ func newSimulate() *cobra.Command {
 			"With --to it feeds a daemon instead: first past days, with their labels, and then live payments. Their ids start with " + simulate.Mark + ".",
 		Example: "  fraudd simulate --seed 7 --accounts 500 > payments.csv\n" +
 			"  fraudd simulate --to http://127.0.0.1:8410 --rate 5 --for 10m",
-		Args: cobra.NoArgs,
+		Args: onlyPrints,
 	}
 	opts := simulate.Defaults()
 	flags := cmd.Flags()

@@ -14,7 +14,7 @@ import (
 //go:embed starter/*.safetensors
 var starters embed.FS
 
-const starterWarning = "using the starter model, which learned from simulated payments; train on your own data before you trust it"
+const starterWarning = "using the starter model, which learned from simulated payments; train on your own data, and name that config with -c"
 
 func starterModel(scorer string) (*scoring.Model, error) {
 	path := "starter/" + scorer + modelfile.Extension

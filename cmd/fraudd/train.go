@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	configName  = "fraudd.hcl"
+	configName  = config.FileName
 	metricsName = "metrics.json"
 	reportName  = "report.html"
 )

@@ -15,7 +15,7 @@ func newVersion() *cobra.Command {
 		Use:     "version",
 		Short:   "Print the version, and the kernels that this processor runs",
 		Example: "  fraudd version",
-		Args:    cobra.NoArgs,
+		Args:    noArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "fraudd %s (%s, %s/%s, %s kernels)\n",
 				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, kestrel.Kernels())

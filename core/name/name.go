@@ -4,6 +4,7 @@ package name
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
@@ -29,7 +30,11 @@ func Nearest(name string, known []string) (string, bool) {
 		if len(typed) > len(candidate)+limit {
 			continue // spares a long comparison that cannot succeed
 		}
-		if d := levenshtein.Distance(typed, Fold(candidate), nil); d <= limit {
+		d := levenshtein.Distance(typed, Fold(candidate), nil)
+		if d == 2 && slices.Equal(slices.Sorted(slices.Values([]rune(typed))), slices.Sorted(slices.Values([]rune(Fold(candidate))))) {
+			d = 1 // two letters that changed places are one slip
+		}
+		if d <= limit {
 			best, found, limit = candidate, true, d-1
 		}
 	}
