@@ -227,23 +227,28 @@ func TestYesAndNoInOtherLanguages(t *testing.T) {
 	}
 }
 
-func TestAMinusReversesAmountsUnlessItIsPartOfAName(t *testing.T) {
-	for column, want := range map[string]string{"amount": "[12.5 0 -3]", "-amount": "[-12.5 0 3]"} {
-		content := "time,account," + column + "\n2024-03-05,a,-12.5\n2024-03-05,a,0\n2024-03-05,a,3\n"
-		f, err := open(t, content, Options{Map: map[string]string{"amount": "-amount"}})
-		must(t, err)
-		mapping, err := f.Mapping()
-		must(t, err)
-		equal(t, mapping.Quoted(), "amount=-amount")
-		log, err := f.Log(t.Context(), false)
-		must(t, err)
-		equal(t, fmt.Sprint([]float64{log.At(0).Amount, log.At(1).Amount, log.At(2).Amount}), want)
-	}
-}
-
 func TestSuggestedLabel(t *testing.T) {
 	f, err := open(t, "time,account,amount,Disputed Amount,Dispute Date,Dispute Reason,Captured\n2024-03-05,a,9,9,2024-03-09,duplicate,true\n", Options{})
 	must(t, err)
 	_, err = f.Log(t.Context(), true)
 	wantError(t, err, "--label 'Dispute Reason'")
+}
+
+func TestAmountsAreScaledUnlessAColumnHasThatName(t *testing.T) {
+	for _, c := range []struct{ column, given, want string }{
+		{"amount", "-amount", "[1235 0 -7]"},
+		{"amount", "amount/100", "[-12.35 0 0.07]"},
+		{"in/out", "-in/out/1000", "[1.235 0 -0.007]"},
+		{"-amount/100", "-amount/100", "[-1235 0 7]"},
+	} {
+		content := "time,account," + c.column + "\n2024-03-05,a,-1235\n2024-03-05,a,0\n2024-03-05,a,7\n"
+		f, err := open(t, content, Options{Map: map[string]string{"amount": c.given}})
+		must(t, err)
+		mapping, err := f.Mapping()
+		must(t, err)
+		equal(t, mapping.Quoted(), "amount="+c.given)
+		log, err := f.Log(t.Context(), false)
+		must(t, err)
+		equal(t, fmt.Sprint([]float64{log.At(0).Amount, log.At(1).Amount, log.At(2).Amount}), c.want)
+	}
 }

@@ -46,7 +46,7 @@ var (
 )
 
 // Mapping gives the column that holds each field of a log. A time in two columns
-// is given as DATE+CLOCK, and an amount whose sign is to be reversed as -COLUMN.
+// is given as DATE+CLOCK, and an amount may be -COLUMN or COLUMN/100.
 type Mapping map[string]string
 
 // String spells m as the argument of --map.
@@ -106,21 +106,10 @@ func (f *File) mapping(b binding) Mapping {
 			m[field] += "+" + f.columns[columns[1]]
 		}
 	}
-	if f.reversesAmounts() {
-		m[fieldAmount] = "-" + m[fieldAmount]
+	if s := f.amountScale(); b.has(fieldAmount) {
+		m[fieldAmount] = s.minus + m[fieldAmount] + s.per
 	}
 	return m
-}
-
-// reversesAmounts reports whether the amount is mapped to -COLUMN, as suits a bank's statement.
-func (f *File) reversesAmounts() bool {
-	for given, column := range f.opts.Map {
-		if fieldNamed(given) == fieldAmount && strings.HasPrefix(column, "-") {
-			i, _ := f.find(column)
-			return i == absent
-		}
-	}
-	return false
 }
 
 // fieldNamed returns the field that a name stands for, or "".
@@ -187,8 +176,8 @@ func (f *File) bindMapped(bound binding, field, column string) error {
 	parts := []string{column}
 	if i == absent && slices.Contains(timeFields, field) {
 		parts = strings.SplitN(column, "+", 2)
-	} else if field == fieldAmount && f.reversesAmounts() {
-		parts[0] = column[1:]
+	} else if i == absent && field == fieldAmount {
+		parts[0] = f.amountScale().column
 	}
 	for _, part := range parts {
 		if i, err = f.require(part, "--map "+field); err != nil {

@@ -211,11 +211,7 @@ func (r *logReader) finish(needLabels bool) (*Log, error) {
 			l.times[s.field][s.row] = s.monthFirst
 		}
 	}
-	if r.file.reversesAmounts() {
-		for i, amount := range l.amount {
-			l.amount[i] = 0 - amount // which, unlike -amount, leaves 0 as it is
-		}
-	}
+	r.file.amountScale().apply(l.amount)
 	for field, d := range r.texts {
 		text := d.Text // a copy lets the dictionary's map go
 		for i, value := range text.Values {

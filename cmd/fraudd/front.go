@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -42,50 +40,6 @@ type front struct {
 
 	gate  *access.Gate
 	terms atomic.Pointer[terms]
-}
-
-// terms are what a reload can change of a front.
-type terms struct {
-	rules access.Rules
-	// tls is nil for none.
-	tls        *tls.Config
-	drainDelay time.Duration
-}
-
-// readTerms checks them against the addresses, which are by attribute.
-func readTerms(cfg *config.Config, addresses map[string]*net.TCPAddr) (*terms, config.Problems) {
-	t := &terms{rules: cfg.Access(), drainDelay: cfg.Server.DrainDelay}
-	var problems config.Problems
-	t.tls, problems = readTLS(cfg)
-	for _, attribute := range []string{"http", "grpc"} {
-		if a := addresses[attribute]; a != nil && !a.IP.IsLoopback() && len(t.rules.Keys) == 0 {
-			err := fmt.Errorf("%s is open to other machines, and there is no key; add one with fraudd key new NAME, or listen on 127.0.0.1", a)
-			problems = append(problems, cfg.ServerProblem(err, attribute))
-		}
-	}
-	if host, _, _ := net.SplitHostPort(cfg.Server.HTTP); host != "" {
-		t.rules.Hosts = append(slices.Clip(t.rules.Hosts), strings.ToLower(host))
-	}
-	return t, problems
-}
-
-// planFront finds where a daemon would listen, and on what terms.
-func planFront(cfg *config.Config) (addresses map[string]*net.TCPAddr, t *terms, problems config.Problems) {
-	resolve := func(attribute, address string) *net.TCPAddr {
-		resolved, err := net.ResolveTCPAddr("tcp", address)
-		if err != nil {
-			problems = append(problems, cfg.ServerProblem(fmt.Errorf("%w; choose another address", err), attribute))
-		}
-		return resolved
-	}
-	addresses = map[string]*net.TCPAddr{"http": resolve("http", cfg.Server.HTTP), "grpc": resolve("grpc", cfg.Server.GRPC)}
-	t, more := readTerms(cfg, addresses)
-	return addresses, t, append(problems, more...)
-}
-
-func checkFront(cfg *config.Config) config.Problems {
-	_, _, problems := planFront(cfg)
-	return problems
 }
 
 // openFront takes the addresses, so that one in use is reported before anything has started.

@@ -31,31 +31,6 @@ func newScore() *cobra.Command {
 	return cmd
 }
 
-// withScorers starts those that have a part in a decision, for as long as use runs.
-func (a *app) withScorers(use func(*scoring.Service) error) error {
-	service, err := a.service(a.deciders())
-	if err != nil {
-		return err
-	}
-	defer service.Close()
-	return use(service)
-}
-
-// withScoredFile is withScorers with DATA open too.
-func (a *app) withScoredFile(path string, use func(service *scoring.Service, file *source) error) error {
-	return a.withScorers(func(service *scoring.Service) error {
-		file, err := a.open(path)
-		if err != nil {
-			return err
-		}
-		defer file.Close()
-		if err := a.recogniseFor(service.Policy(), file); err != nil {
-			return err
-		}
-		return use(service, file)
-	})
-}
-
 func (a *app) score(service *scoring.Service, file *source, explain bool) error {
 	scorer := service.Policy()
 	w := &scoreWriter{
