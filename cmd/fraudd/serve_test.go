@@ -233,3 +233,11 @@ func sameEverywhere(t *testing.T, dir, path string, table [][]string) {
 func TestAllThreeInterfacesGiveTheSameScores(t *testing.T) {
 	sameEverywhere(t, trained(t), "cards.csv", records([]byte(cards(1500, 1))))
 }
+
+func TestASecondDaemonIsToldAllThatItNeeds(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	first := serve(t, dir)
+	said := refused(t, dir, "serve", "--http", strings.TrimPrefix(first.HTTP, "http://"), "--grpc", "127.0.0.1:0", "--state-dir", "second")
+	mustMatch(t, said, "address already in use.*its own --http, --grpc and --state-dir")
+}
