@@ -29,11 +29,11 @@ func (l *lab) adversarial(ctx context.Context, _ *subject) error {
 	if err != nil {
 		return err
 	}
-	args := []string{fmt.Sprint(l.duration.Seconds())}
+	args := []string{l.peerSeconds()}
 	for _, n := range append([]int{g.BatchSize, width}, g.Hidden...) {
 		args = append(args, strconv.Itoa(n))
 	}
-	torch, err := figures(l.peer(ctx, "torch_gan.py", args...))
+	torch, err := l.figures(ctx, "torch_gan.py", args...)
 	if err != nil {
 		return err
 	}

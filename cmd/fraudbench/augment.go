@@ -4,21 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 
 	"github.com/fraudd/fraudd/adapters/dataset"
-	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/training"
 )
-
-// ulbLegitWeight restores the fraud rate of the whole ULB file to its subset.
-const ulbLegitWeight = "12.414"
 
 // method is a built-in augmenter with its settings.
 type method struct{ title, plugin, settings string }
@@ -30,30 +23,24 @@ var (
 
 func newAugment(l *lab) *cobra.Command {
 	var seeds seedRange
-	cmd := &cobra.Command{
-		Use:     "augment",
-		Short:   "Measure the augmenters' rows, and what they do for detection",
-		Example: "  go run ./cmd/fraudbench augment",
-		Args:    cobra.NoArgs,
-		RunE: l.runs(func(ctx context.Context) error {
-			if err := l.checkSplits(seeds); err != nil {
-				return err
-			}
-			fmt.Printf("ULB subset without `Time`. Mean ± standard deviation over seeds %d to %d.\n", seeds.first, seeds.first+seeds.count-1)
-			path := filepath.Join(l.data, "ulb.csv.gz")
-			if err := l.likeness(ctx, path, seeds); err != nil {
-				return err
-			}
-			return l.benefit(ctx, seeds)
-		}),
-	}
+	cmd := subcommand("augment", "Measure the augmenters' rows, and what they do for detection")
+	cmd.RunE = l.runs(func(ctx context.Context) error {
+		if err := l.checkSplits(seeds); err != nil {
+			return err
+		}
+		fmt.Printf("ULB subset without `Time`. Mean ± standard deviation over seeds %v.\n", seeds)
+		if err := l.likeness(ctx, seeds); err != nil {
+			return err
+		}
+		return l.benefit(ctx, seeds)
+	})
 	seeds.addFlags(cmd.Flags())
 	return cmd
 }
 
 // likeness prints the figures of fraudd augment.
-func (l *lab) likeness(ctx context.Context, path string, seeds seedRange) error {
-	file, err := dataset.Open(path, nil, dataset.Options{Ignore: []string{"Time"}})
+func (l *lab) likeness(ctx context.Context, seeds seedRange) error {
+	file, err := dataset.Open(l.pathOf(ulb), nil, dataset.Options{Ignore: []string{"Time"}})
 	if err != nil {
 		return err
 	}
@@ -68,7 +55,7 @@ func (l *lab) likeness(ctx context.Context, path string, seeds seedRange) error 
 	}
 	fmt.Println("\n| Augmenter | Shape | Correlation | Detection | Novelty |\n|---|---|---|---|---|")
 	for _, m := range append(slices.Clone(methods), plainGAN) {
-		plugin := pluginhost.New(pluginhost.Spec{Command: []string{l.fraudd, "serve-plugin", m.plugin}, Settings: []byte(m.settings)}, hclog.NewNullLogger())
+		plugin := l.builtIn(m.plugin, []byte(m.settings))
 		err := printSpreads(m.title, seeds, func(seed uint64) ([]float64, error) {
 			t, err := frauds.Try(ctx, plugin, seed, func(fraud.Progress) {})
 			if t == nil {
@@ -100,25 +87,5 @@ func (l *lab) benefit(ctx context.Context, seeds seedRange) error {
 			return err
 		}
 	}
-	return nil
-}
-
-// printSpreads prints the mean and spread of each figure over the seeds.
-func printSpreads(title string, seeds seedRange, measure func(seed uint64) ([]float64, error)) error {
-	columns := make(map[int][]float64)
-	for i := range seeds.count {
-		measured, err := measure(seeds.first + i)
-		if err != nil {
-			return err
-		}
-		for j, figure := range measured {
-			columns[j] = append(columns[j], figure)
-		}
-	}
-	cells := []string{title}
-	for j := range len(columns) {
-		cells = append(cells, cell{figures: columns[j]}.String())
-	}
-	fmt.Printf("| %s |\n", strings.Join(cells, " | "))
 	return nil
 }

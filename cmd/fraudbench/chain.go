@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -13,12 +12,7 @@ import (
 )
 
 func newChain(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "chain",
-		Short:   "Measure the default chain beside XGBoost, LightGBM and CatBoost, and with no gate",
-		Example: "  go run ./cmd/fraudbench chain --only speed",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("chain --only speed", "Measure the default chain beside XGBoost, LightGBM and CatBoost, and with no gate")
 	l.printsTables(cmd,
 		printer{"detection", l.chainDetection},
 		printer{"speed", func(ctx context.Context, seeds seedRange) error { return l.chainSpeed(ctx, seeds.first) }},
@@ -36,8 +30,8 @@ func (l *lab) chainDetection(ctx context.Context, seeds seedRange) error {
 		}
 		cells[title].figures = append(cells[title].figures, figure)
 	}
-	for seed := seeds.first; seed < seeds.first+seeds.count; seed++ {
-		p, err := plan(ctx, filepath.Join(l.data, ulb.file), ulb.read, seed)
+	for seed := range seeds.all {
+		p, err := l.plan(ctx, ulb, seed)
 		if err != nil {
 			return err
 		}
@@ -49,7 +43,7 @@ func (l *lab) chainDetection(ctx context.Context, seeds seedRange) error {
 		if err != nil {
 			return err
 		}
-		others, err := figures(l.peer(ctx, "boosting_detection.py"))
+		others, err := l.figures(ctx, "boosting_detection.py")
 		if err != nil {
 			return err
 		}
@@ -70,7 +64,7 @@ func (l *lab) chainDetection(ctx context.Context, seeds seedRange) error {
 		add("Share of frauds that it clears", float64(funnel.Stages[0].Missed)/frauds)
 		add("and avoidably so", float64(funnel.Stages[0].Avoidable)/frauds)
 	}
-	fmt.Printf("| ULB subset, splits %d to %d | Mean ± standard deviation | Lowest |\n|---|---|---|\n", seeds.first, seeds.first+seeds.count-1)
+	fmt.Printf("| ULB subset, splits %v | Mean ± standard deviation | Lowest |\n|---|---|---|\n", seeds)
 	for _, title := range titles {
 		fmt.Printf("| %s | %s | %.4f |\n", title, cells[title], slices.Min(cells[title].figures))
 	}

@@ -5,14 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/hashicorp/go-hclog"
-
-	"github.com/fraudd/fraudd/adapters/modelfile"
-	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/scoring"
@@ -24,7 +18,7 @@ import (
 // chainSpeed scores as many rows as the whole ULB file has, drawn from the test rows at
 // its true rate of fraud, through running plugins.
 func (l *lab) chainSpeed(ctx context.Context, seed uint64) error {
-	p, err := plan(ctx, filepath.Join(l.data, ulb.file), ulb.read, seed)
+	p, err := l.plan(ctx, ulb, seed)
 	if err != nil {
 		return err
 	}
@@ -97,7 +91,7 @@ func (l *lab) timeBatches(ctx context.Context, scorer *scoring.Scorer, rows frau
 // chainAgainstTrees times the default chain through its plugins, against XGBoost in process. That
 // is given the better of its two models' figures each time.
 func (l *lab) chainAgainstTrees(ctx context.Context) error {
-	p, err := plan(ctx, filepath.Join(l.data, ulb.file), ulb.read, firstSeed)
+	p, err := l.plan(ctx, ulb, firstSeed)
 	if err != nil {
 		return err
 	}
@@ -109,7 +103,7 @@ func (l *lab) chainAgainstTrees(ctx context.Context) error {
 	if err := share(l, "drawn.f32", rows.Numbers); err != nil {
 		return err
 	}
-	theirs, err := figures(l.peer(ctx, "xgboost_calls.py", fmt.Sprint(l.duration.Seconds())))
+	theirs, err := l.figures(ctx, "xgboost_calls.py", l.peerSeconds())
 	if err != nil {
 		return err
 	}
@@ -147,16 +141,11 @@ func (l *lab) chainAgainstTrees(ctx context.Context) error {
 // start runs a built-in plugin with the model that the lab last trained, and any stages
 // that it has. It adds each to service, for closing.
 func (l *lab) start(ctx context.Context, name string, service *scoring.Service) (*scoring.Scorer, error) {
-	file, err := os.ReadFile(l.path("model/" + name + modelfile.Extension))
+	model, err := l.model("model", name)
 	if err != nil {
 		return nil, err
 	}
-	model, err := modelfile.Unmarshal(name, file)
-	if err != nil {
-		return nil, err
-	}
-	spec := pluginhost.Spec{Name: name, Command: []string{l.fraudd, "serve-plugin", name}, Settings: model.Settings}
-	port, err := pluginhost.New(spec, hclog.NewNullLogger()).Load(ctx, model.Fit())
+	port, err := l.builtIn(name, model.Settings).Load(ctx, model.Fit())
 	if err != nil {
 		return nil, err
 	}

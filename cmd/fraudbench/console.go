@@ -1,20 +1,14 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
-	"net/url"
 	"slices"
 	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/valyala/fasthttp"
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -25,12 +19,7 @@ const (
 )
 
 func newConsole(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "console",
-		Short:   "Time the console's pages over a full store, and decisions while it is in use",
-		Example: "  go run ./cmd/fraudbench console",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("console", "Time the console's pages over a full store, and decisions while it is in use")
 	stored := cmd.Flags().Int("decisions", 1_000_000, "store `N` decisions first")
 	duration := cmd.Flags().Duration("duration", 4*time.Second, "how long to send payments for each rate, in each round")
 	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.console(ctx, *stored, *duration) })
@@ -48,7 +37,7 @@ func (l *lab) console(ctx context.Context, stored int, duration time.Duration) e
 		return err
 	}
 	config := []string{"--state-dir", l.path("state")}
-	if _, err := output(command(ctx, l.fraudd, append([]string{"import", l.path("history.csv")}, config...)...)); err != nil {
+	if err := l.run(ctx, append([]string{"import", l.path("history.csv")}, config...)...); err != nil {
 		return err
 	}
 	fmt.Println(figureHeader)
@@ -60,8 +49,8 @@ func (l *lab) console(ctx context.Context, stored int, duration time.Duration) e
 	var next atomic.Int64
 	pay := func(duration time.Duration) (load, error) {
 		return drive(ctx, d.address, func(address string) (client, error) {
-			conn, err := net.Dial("tcp", address)
-			return &payer{httpClient: httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, next: &next}, err
+			c, err := dialHTTP(address, requests)
+			return &payer{c, &next}, err
 		}, manyConnections, duration)
 	}
 	for int(next.Load()) < stored {
@@ -110,81 +99,4 @@ func compareRates(pay func() (load, error), sidelines []sideline) error {
 		fmt.Printf("| Decisions %s | %.0f a second (%.0f to %.0f), p99 %s |\n", s.title, middle(rates[i]), slices.Min(rates[i]), slices.Max(rates[i]), seconds(middle(tails[i])))
 	}
 	return nil
-}
-
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-// A reviewDesk makes the console's requests with no browser. It is the console's URL.
-type reviewDesk string
-
-func (d reviewDesk) ask(path, body string) ([]byte, error) {
-	var request fasthttp.Request
-	var reply fasthttp.Response
-	if request.SetRequestURI(string(d) + path); body != "" {
-		request.Header.SetMethod(fasthttp.MethodPost)
-		request.Header.SetContentType("application/json")
-		request.SetBodyString(body)
-	}
-	err := fasthttp.Do(&request, &reply)
-	if err == nil && reply.StatusCode() != fasthttp.StatusOK {
-		err = fmt.Errorf("%s answered %d: %s", path, reply.StatusCode(), reply.Body())
-	}
-	return reply.Body(), err
-}
-
-func (d reviewDesk) queue(limit int) (ids []string, open int, err error) {
-	var page struct {
-		Reviews []struct{ ID string }
-		Open    int
-	}
-	body, err := d.ask(fmt.Sprint("v1/reviews?limit=", limit), "")
-	if err == nil {
-		err = json.Unmarshal(body, &page)
-	}
-	for _, review := range page.Reviews {
-		ids = append(ids, review.ID)
-	}
-	if err == nil && len(ids) < limit {
-		err = errors.New("the review queue ran out; store more decisions")
-	}
-	return ids, page.Open, err
-}
-
-func (d reviewDesk) workDuring(measure func()) error {
-	var group errgroup.Group
-	done := make(chan struct{})
-	group.Go(func() error { return d.work(done) })
-	measure()
-	close(done)
-	return group.Wait()
-}
-
-// work reads the queue and the overview once a second, and reads and labels a payment for each reviewer.
-func (d reviewDesk) work(done <-chan struct{}) error {
-	turns := time.Tick(time.Second / reviewers)
-	for {
-		ids, _, err := d.queue(30)
-		if err != nil {
-			return err
-		}
-		calls := [][2]string{{"console/overview"}, {"console/lineup"}}
-		for _, id := range ids[:reviewers] {
-			which := "?id=" + url.QueryEscape(id)
-			calls = append(calls, [][2]string{
-				{"console/payment" + which}, {"console/explanation" + which},
-				{"v1/labels", fmt.Sprintf(`{"id": %q, "label": "legitimate"}`, id)}, {"console/payment" + which},
-			}...)
-			for _, call := range calls {
-				if _, err := d.ask(call[0], call[1]); err != nil {
-					return err
-				}
-			}
-			select {
-			case <-turns:
-				calls = nil
-			case <-done:
-				return nil
-			}
-		}
-	}
 }

@@ -1,22 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"iter"
-	"net"
-	"os"
 	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
-
-	"github.com/fraudd/fraudd/adapters/dataset"
-	"github.com/fraudd/fraudd/core/fraud"
-	"github.com/fraudd/fraudd/core/simulate"
 )
 
 const (
@@ -28,12 +18,7 @@ const (
 )
 
 func newDecisions(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "decisions",
-		Short:   "Time durable decisions on a warm state, and a restart",
-		Example: "  go run ./cmd/fraudbench decisions",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("decisions", "Time durable decisions on a warm state, and a restart")
 	var run decisionRun
 	cmd.Flags().IntVar(&run.accounts, "accounts", 100_000, "simulate `N` active accounts")
 	cmd.Flags().IntVar(&run.connections, "connections", manyConnections, "keep `N` payments in flight")
@@ -55,7 +40,7 @@ func (l *lab) decisions(ctx context.Context, run decisionRun) error {
 	if err := l.simulate(ctx, l.path("payments.csv")); err != nil {
 		return err
 	}
-	if _, err := output(command(ctx, l.fraudd, "train", l.path("payments.csv"), "--out", l.path("chain"))); err != nil {
+	if err := l.run(ctx, "train", l.path("payments.csv"), "--out", l.path("chain")); err != nil {
 		return err
 	}
 	warm, requests, err := l.traffic(accounts, int(duration.Seconds()*fastestRate))
@@ -67,7 +52,7 @@ func (l *lab) decisions(ctx context.Context, run decisionRun) error {
 		config[2], config[3] = "--valkey", run.valkey
 	}
 	start := time.Now()
-	if _, err := output(command(ctx, l.fraudd, append([]string{"import", l.path("history.csv")}, config...)...)); err != nil {
+	if err := l.run(ctx, append([]string{"import", l.path("history.csv")}, config...)...); err != nil {
 		return err
 	}
 	fmt.Printf(figureHeader+"\n| Importing %d days of %d accounts, %d payments | %s |\n", warmDays, accounts, warm, seconds(time.Since(start).Seconds()))
@@ -84,8 +69,8 @@ func (l *lab) decisions(ctx context.Context, run decisionRun) error {
 	var next, dialled atomic.Int64
 	d := daemons[0]
 	result, err := drive(ctx, d.address, func(string) (client, error) {
-		conn, err := net.Dial("tcp", daemons[int(dialled.Add(1))%len(daemons)].address)
-		return &payer{httpClient: httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, next: &next}, err
+		c, err := dialHTTP(daemons[int(dialled.Add(1))%len(daemons)].address, requests)
+		return &payer{c, &next}, err
 	}, connections, duration)
 	if err == nil {
 		fmt.Printf("| `POST /v1/decisions` for %v, %d connections | %.0f a second, median %s, p99 %s |\n",
@@ -99,75 +84,4 @@ func (l *lab) decisions(ctx context.Context, run decisionRun) error {
 		d.kill()
 	}
 	return err
-}
-
-// traffic writes the history, and returns its length and the requests that follow it.
-func (l *lab) traffic(accounts, wanted int) (warm int, requests [][]byte, err error) {
-	opts := simulate.Defaults()
-	opts.Seed, opts.Accounts, opts.Days = 2, accounts, warmDays+2*wanted/accounts+1
-	opts.Start = time.Now().AddDate(-1, 0, -opts.Days) // so that no label lies ahead
-	if err := opts.Validate(); err != nil {
-		return 0, nil, err
-	}
-	pull, stop := iter.Pull(simulate.Log(opts))
-	defer stop()
-	count := 0
-	next := func() (fraud.Entry, bool) {
-		e, ok := pull()
-		if count++; count%hotShare == 0 {
-			e.Merchant = "hot"
-		}
-		return e, ok
-	}
-
-	history, err := os.Create(l.path("history.csv"))
-	if err != nil {
-		return 0, nil, err
-	}
-	err = dataset.WriteLog(history, func(yield func(fraud.Entry) bool) {
-		for e, ok := next(); ok && e.Time.Sub(opts.Start) < warmDays*day && yield(e); e, ok = next() {
-			warm++
-		}
-	})
-	for e, ok := next(); ok && len(requests) < wanted; e, ok = next() {
-		requests = append(requests, post("/v1/decisions", paymentJSON(&e.Transaction)))
-	}
-	return warm, requests, errors.Join(err, history.Close())
-}
-
-func paymentJSON(tx *fraud.Transaction) []byte {
-	body, _ := json.Marshal(struct { // none of these can fail
-		ID          string    `json:"id"`
-		Time        time.Time `json:"time"`
-		Account     string    `json:"account"`
-		Amount      float64   `json:"amount"`
-		Currency    string    `json:"currency"`
-		Merchant    string    `json:"merchant"`
-		Category    string    `json:"category"`
-		Country     string    `json:"country"`
-		HomeCountry string    `json:"home_country"`
-		Lat         float64   `json:"lat"`
-		Lon         float64   `json:"lon"`
-		CardPresent bool      `json:"card_present"`
-		Device      string    `json:"device,omitempty"`
-		Opened      time.Time `json:"account_opened"`
-	}{
-		tx.ID, tx.Time, tx.Account, tx.Amount, tx.Currency, tx.Merchant, tx.Category, tx.Country, tx.HomeCountry,
-		tx.Place.Lat, tx.Place.Lon, tx.CardPresent == fraud.Yes, tx.Device, tx.AccountOpened,
-	})
-	return body
-}
-
-// A payer sends the payments that are next in time, each once, so some overtake others.
-type payer struct {
-	httpClient
-	next *atomic.Int64
-}
-
-func (p *payer) call(ctx context.Context, _ int) error {
-	request := int(p.next.Add(1)) - 1
-	if request >= len(p.requests) {
-		return errors.New("the simulated payments ran out")
-	}
-	return p.httpClient.call(ctx, request)
 }

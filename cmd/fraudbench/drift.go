@@ -1,19 +1,12 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"compress/gzip"
 	"context"
-	"encoding/csv"
 	"fmt"
-	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -21,73 +14,25 @@ import (
 
 	"github.com/fraudd/fraudd/adapters/config"
 	"github.com/fraudd/fraudd/adapters/dataset"
-	"github.com/fraudd/fraudd/adapters/modelfile"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/metric"
 	"github.com/fraudd/fraudd/core/scoring"
+	"github.com/fraudd/fraudd/plugins/ensemble"
 )
 
 // driftWindow is the most rows that a daemon's window has in thin traffic.
 const driftWindow = 2 * metric.DriftRows
 
 func newDrift(l *lab) *cobra.Command {
-	return &cobra.Command{
-		Use:     "drift",
-		Short:   "Count the drift alerts that sound and broken traffic would raise",
-		Example: "  go run ./cmd/fraudbench drift",
-		Args:    cobra.NoArgs,
-		RunE: l.runsAlone(func(ctx context.Context) error {
-			fmt.Println("| Trained on | Traffic | Windows past the limit | Highest drift among those |\n|---|---|---|---|")
-			if err := l.driftOfLog(ctx); err != nil || l.data == "" {
-				return err
-			}
-			return l.driftOfTable(ctx)
-		}),
-	}
-}
-
-// A sheet is a CSV file's rows.
-type sheet struct {
-	header []string
-	rows   [][]string
-}
-
-func readSheet(r io.Reader) (sheet, error) {
-	records, err := csv.NewReader(r).ReadAll()
-	if err != nil || len(records) == 0 {
-		return sheet{}, cmp.Or(err, io.ErrUnexpectedEOF)
-	}
-	return sheet{records[0], records[1:]}, nil
-}
-
-func (s sheet) write(path string) error {
-	var text bytes.Buffer
-	if err := csv.NewWriter(&text).WriteAll(append([][]string{s.header}, s.rows...)); err != nil {
-		return err
-	}
-	return os.WriteFile(path, text.Bytes(), 0o600)
-}
-
-// first returns the index of the first row whose cell in a column passes the test.
-func (s sheet) first(column string, test func(cell string) bool) int {
-	i := slices.Index(s.header, column)
-	return slices.IndexFunc(s.rows, func(row []string) bool { return test(row[i]) })
-}
-
-// changed returns a copy in which one column has been changed, from a row on.
-func (s sheet) changed(from int, column string, change func(cell string) string) sheet {
-	i, rows := slices.Index(s.header, column), slices.Clone(s.rows)
-	for r := from; r < len(rows); r++ {
-		rows[r] = slices.Clone(rows[r])
-		rows[r][i] = change(rows[r][i])
-	}
-	return sheet{s.header, rows}
-}
-
-// number reads a cell that fraudd has read as one.
-func number(cell string) float64 {
-	x, _ := strconv.ParseFloat(cell, 64)
-	return x
+	cmd := subcommand("drift", "Count the drift alerts that sound and broken traffic would raise")
+	cmd.RunE = l.runsAlone(func(ctx context.Context) error {
+		fmt.Println("| Trained on | Traffic | Windows past the limit | Highest drift among those |\n|---|---|---|---|")
+		if err := l.driftOfLog(ctx); err != nil || l.data == "" {
+			return err
+		}
+		return l.driftOfTable(ctx)
+	})
+	return cmd
 }
 
 // traffic is the rows that a model learned from, and then those that it is to meet.
@@ -97,11 +42,11 @@ type traffic struct {
 }
 
 func (l *lab) driftOfLog(ctx context.Context) error {
-	text, err := output(command(ctx, l.fraudd, "simulate", "--accounts", "1000", "--days", "240"))
+	text, err := l.output(ctx, "simulate", "--accounts", "1000", "--days", "240")
 	if err != nil {
 		return err
 	}
-	log, err := readSheet(bytes.NewReader(text))
+	log, err := readSheet(text)
 	if err != nil {
 		return err
 	}
@@ -125,12 +70,7 @@ func (l *lab) driftOfLog(ctx context.Context) error {
 }
 
 func (l *lab) driftOfTable(ctx context.Context) error {
-	file, err := os.Open(filepath.Join(l.data, ulb.file))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	text, err := gzip.NewReader(file)
+	text, err := l.text(ulb)
 	if err != nil {
 		return err
 	}
@@ -166,14 +106,10 @@ func (l *lab) printDrift(ctx context.Context, title string, learned int, cases .
 	if slices.Contains(header, "Time") {
 		train = append(train, "--ignore", "Time")
 	}
-	if _, err := output(command(ctx, l.fraudd, train...)); err != nil {
+	if err := l.run(ctx, train...); err != nil {
 		return err
 	}
-	file, err := os.ReadFile(l.path("model/ensemble.safetensors"))
-	if err != nil {
-		return err
-	}
-	chain, err := modelfile.Unmarshal("ensemble", file)
+	chain, err := l.model("model", ensemble.Name)
 	if err != nil {
 		return err
 	}

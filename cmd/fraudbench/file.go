@@ -2,30 +2,24 @@ package main
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"time"
 )
 
-// wholeULB counts the rows of the file that the ULB subset was drawn from.
-const wholeULB = 284_807
-
 // file times scoring a large CSV file, from a program's start to its exit.
 func (l *lab) file(ctx context.Context) error {
-	subset, big := filepath.Join(l.data, "ulb.csv.gz"), l.path("big.csv")
-	if _, err := output(command(ctx, l.fraudd, "train", subset, "--label", "Class", "--plugin", "kestrel", "--out", l.path("ulb"))); err != nil {
+	big := l.path("big.csv")
+	if err := l.run(ctx, "train", l.pathOf(ulb), "--label", ulb.read.Label, "--plugin", "kestrel", "--out", l.path("ulb")); err != nil {
 		return err
 	}
-	size, err := resample(subset, big, wholeULB)
+	size, err := l.resample(big, wholeULB)
 	if err != nil {
 		return err
 	}
@@ -47,18 +41,9 @@ func (l *lab) file(ctx context.Context) error {
 	return nil
 }
 
-// resample writes rows drawn from a gzipped CSV file, and returns their size.
-func resample(from, to string, rows int) (int, error) {
-	file, err := os.Open(from)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close()
-	unzipped, err := gzip.NewReader(file)
-	if err != nil {
-		return 0, err
-	}
-	text, err := io.ReadAll(unzipped)
+// resample writes rows drawn from the ULB subset, and returns their size.
+func (l *lab) resample(to string, rows int) (int, error) {
+	text, err := l.text(ulb)
 	if err != nil {
 		return 0, err
 	}

@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 )
-
-const figureHeader = "| Work | Figure |\n|---|---|"
 
 // footprint prints what an empty daemon costs, and how the costs of commands grow with their rows.
 func (l *lab) footprint(ctx context.Context) error {
@@ -28,7 +25,7 @@ func (l *lab) footprint(ctx context.Context) error {
 		{"`fraudd score` with KestrelNet", []string{"score", rows, "-c", l.path("ulb/fraudd.hcl")}},
 	} {
 		for _, n := range []int{wholeULB / 10, wholeULB} {
-			if _, err := resample(filepath.Join(l.data, ulb.file), rows, n); err != nil {
+			if _, err := l.resample(rows, n); err != nil {
 				return err
 			}
 			took, peak, err := cost(command(ctx, l.fraudd, work.args...))

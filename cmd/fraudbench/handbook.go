@@ -32,12 +32,7 @@ func readHandbook(ctx context.Context, path string) (*dataset.Log, error) {
 }
 
 func newHandbook(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "handbook",
-		Short:   "Measure detection on the handbook's raw log, by the book's protocol",
-		Example: "  go run ./cmd/fraudbench handbook --train-from 2018-06-06",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("handbook --train-from 2018-06-06", "Measure detection on the handbook's raw log, by the book's protocol")
 	var from time.Time
 	flags := cmd.Flags()
 	flags.TimeVar(&from, "train-from", time.Date(2018, time.July, 25, 0, 0, 0, 0, time.UTC), []string{time.DateOnly}, "the first `DATE` to train on; tune on earlier ones")
@@ -108,7 +103,7 @@ func testWeek(log fraud.Log, from time.Time) (rows []int, alerts []metric.Alert,
 // scoreHandbook trains the default chain, and returns its score of every payment.
 func (l *lab) scoreHandbook(ctx context.Context, path string, flags ...string) ([]float32, error) {
 	train := []string{"train", path, "--map", handbookColumns.String(), "--label", handbookLabel, "--split", "85/15/0", "--out", l.path("model"), "--force"}
-	if _, err := output(command(ctx, l.fraudd, append(train, flags...)...)); err != nil {
+	if err := l.run(ctx, append(train, flags...)...); err != nil {
 		return nil, err
 	}
 	return l.scores(ctx, path)

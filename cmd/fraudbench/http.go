@@ -22,11 +22,11 @@ func (l *lab) http(ctx context.Context, s *subject) error {
 		requests[i] = post("/v1/score", body)
 	}
 	dial := func(address string) (client, error) {
-		conn, err := net.Dial("tcp", address)
+		c, err := dialHTTP(address, requests)
 		if err != nil {
 			return nil, err
 		}
-		return &httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: requests}, conn.SetDeadline(time.Now().Add(l.duration + time.Minute))
+		return c, c.SetDeadline(time.Now().Add(l.duration + time.Minute))
 	}
 	return l.compareServers(ctx, l.serve("--http"), "FastAPI with ONNX Runtime", l.servePeer("http_server.py"), workload{"`POST /v1/score`", dial})
 }
@@ -41,6 +41,11 @@ type httpClient struct {
 	requests [][]byte
 	replies  *bufio.Reader
 	reply    fasthttp.Response
+}
+
+func dialHTTP(address string, requests [][]byte) (*httpClient, error) {
+	conn, err := net.Dial("tcp", address)
+	return &httpClient{Conn: conn, requests: requests, replies: bufio.NewReader(conn)}, err
 }
 
 func (c *httpClient) call(_ context.Context, request int) error {

@@ -3,9 +3,6 @@ package main
 import (
 	"bytes"
 	"context"
-	"embed"
-	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -17,16 +14,13 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 
-	"github.com/fraudd/fraudd/adapters/config"
-	"github.com/fraudd/fraudd/adapters/dataset"
-	"github.com/fraudd/fraudd/core/feature"
-	"github.com/fraudd/fraudd/core/training"
+	"github.com/fraudd/fraudd/adapters/modelfile"
+	"github.com/fraudd/fraudd/adapters/pluginhost"
+	"github.com/fraudd/fraudd/core/scoring"
 )
-
-//go:embed peers/*.py
-var peers embed.FS
 
 const (
 	day = 24 * time.Hour
@@ -82,11 +76,6 @@ func command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	return cmd
 }
 
-// peer returns one of the Python programs, which finds its files in the lab.
-func (l *lab) peer(ctx context.Context, script string, args ...string) *exec.Cmd {
-	return command(ctx, l.python, append([]string{l.path("peers/" + script)}, args...)...)
-}
-
 // output runs a program, and puts its complaints in the error.
 func output(cmd *exec.Cmd) ([]byte, error) {
 	var complaints bytes.Buffer
@@ -98,9 +87,34 @@ func output(cmd *exec.Cmd) ([]byte, error) {
 	return out, nil
 }
 
+// output runs fraudd, and returns what it prints.
+func (l *lab) output(ctx context.Context, args ...string) ([]byte, error) {
+	return output(command(ctx, l.fraudd, args...))
+}
+
+func (l *lab) run(ctx context.Context, args ...string) error {
+	_, err := l.output(ctx, args...)
+	return err
+}
+
+// builtIn returns one of fraudd's own plugins, with some settings in JSON or none.
+func (l *lab) builtIn(name string, settings []byte) *pluginhost.Plugin {
+	return pluginhost.New(pluginhost.Spec{Name: name, Command: []string{l.fraudd, "serve-plugin", name}, Settings: settings}, hclog.NewNullLogger())
+}
+
+// model reads a scorer's, from the folder of the lab that it was trained into.
+func (l *lab) model(folder, scorer string) (*scoring.Model, error) {
+	path := filepath.Join(l.dir, folder, scorer+modelfile.Extension)
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return modelfile.Unmarshal(path, file)
+}
+
 // simulate writes the default log of simulated payments.
 func (l *lab) simulate(ctx context.Context, path string) error {
-	log, err := output(command(ctx, l.fraudd, "simulate"))
+	log, err := l.output(ctx, "simulate")
 	if err != nil {
 		return err
 	}
@@ -109,7 +123,7 @@ func (l *lab) simulate(ctx context.Context, path string) error {
 
 // scores returns the last model's score of each row of a file.
 func (l *lab) scores(ctx context.Context, path string) (scores []float32, err error) {
-	printed, err := output(command(ctx, l.fraudd, "score", path, "-c", l.path("model/fraudd.hcl")))
+	printed, err := l.output(ctx, "score", path, "-c", l.path("model/fraudd.hcl"))
 	if err != nil {
 		return nil, err
 	}
@@ -123,55 +137,4 @@ func (l *lab) scores(ctx context.Context, path string) (scores []float32, err er
 		scores = append(scores, float32(score))
 	}
 	return scores, nil
-}
-
-// figures runs a peer that prints its measurements as a JSON object.
-func figures(cmd *exec.Cmd) (map[string]float64, error) {
-	out, err := output(cmd)
-	if err != nil {
-		return nil, err
-	}
-	var named map[string]float64
-	return named, json.Unmarshal(out, &named)
-}
-
-// share leaves an array in the lab for the peers, as little-endian bytes.
-func share[T float32 | int32](l *lab, name string, values []T) error {
-	raw, err := binary.Append(nil, binary.LittleEndian, values)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(l.path(name), raw, 0o600)
-}
-
-// plan prepares a file as fraudd train does by default, to give a peer the same rows.
-func plan(ctx context.Context, path string, opts dataset.Options, seed uint64) (*training.Plan, error) {
-	file, err := dataset.Open(path, nil, opts)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data, err := read(ctx, file, config.CardFeatures)
-	if err != nil {
-		return nil, err
-	}
-	return training.Prepare(data, training.Options{Shares: training.Shares{0.7, 0.15, 0.15}, Seed: seed, LegitWeight: 1})
-}
-
-// read returns a table as it is, and of a log the given features.
-func read(ctx context.Context, file *dataset.File, features config.FeatureSet) (training.Data, error) {
-	mapping, err := file.Mapping()
-	if err != nil {
-		return training.Data{}, err
-	}
-	if mapping == nil {
-		table, err := file.Table(ctx)
-		return training.Data{Table: table}, err
-	}
-	log, err := file.Log(ctx, true)
-	if err != nil {
-		return training.Data{}, err
-	}
-	profile := feature.ProfileOf(log)
-	return training.Featurise(ctx, log, profile, feature.Library{Definitions: features.For(profile), LabelDelay: labelDelay}, config.CardFeatures.For(nil))
 }

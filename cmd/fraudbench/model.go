@@ -6,13 +6,9 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"strconv"
 	"time"
 
-	"github.com/hashicorp/go-hclog"
-
-	"github.com/fraudd/fraudd/adapters/pluginhost"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/gullnet"
 	"github.com/fraudd/fraudd/plugins/kestrel"
@@ -38,7 +34,7 @@ func (l *lab) scoring(ctx context.Context, s *subject) error {
 	if err := share(l, "expected.f32", expected.P); err != nil {
 		return err
 	}
-	onnx, err := figures(l.peer(ctx, "onnx_calls.py", fmt.Sprint(l.duration.Seconds())))
+	onnx, err := l.figures(ctx, "onnx_calls.py", l.peerSeconds())
 	if err != nil {
 		return err
 	}
@@ -64,8 +60,7 @@ func (l *lab) scoring(ctx context.Context, s *subject) error {
 	if err := compare("in process", net.Score); err != nil {
 		return err
 	}
-	spec := pluginhost.Spec{Name: kestrel.Name, Command: []string{l.fraudd, "serve-plugin", kestrel.Name}}
-	plugin, err := pluginhost.New(spec, hclog.NewNullLogger()).Load(ctx, s.model.Fit())
+	plugin, err := l.builtIn(kestrel.Name, nil).Load(ctx, s.model.Fit())
 	if err != nil {
 		return err
 	}
@@ -92,8 +87,7 @@ func (l *lab) timeFromIdle(ctx context.Context, s *subject, score scoreFunc) (fl
 		}
 		took[i] = time.Since(start).Seconds()
 	}
-	slices.Sort(took)
-	return took[len(took)/2], nil
+	return middle(took), nil
 }
 
 // timeRows returns the seconds that a row takes in calls of n rows, which cycle
@@ -145,22 +139,9 @@ func (l *lab) compareEpochs(ctx context.Context, s *subject, work string, net sd
 	if err != nil {
 		return err
 	}
-	torch, err := figures(l.peer(ctx, script, fmt.Sprint(l.duration.Seconds()), arg))
+	torch, err := l.figures(ctx, script, l.peerSeconds(), arg)
 	if err == nil {
 		printTimes(work, best/timedEpochs, "PyTorch", torch["epoch"])
 	}
 	return err
-}
-
-// quickestRun returns the seconds of the best of at least one run.
-func (l *lab) quickestRun(run func() error) (float64, error) {
-	best := math.Inf(1)
-	for start := time.Now(); math.IsInf(best, 1) || time.Since(start) < l.duration; {
-		began := time.Now()
-		if err := run(); err != nil {
-			return 0, err
-		}
-		best = min(best, time.Since(began).Seconds())
-	}
-	return best, nil
 }

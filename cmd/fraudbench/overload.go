@@ -1,12 +1,10 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
-	"net"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,12 +21,7 @@ import (
 const openConnections = 3000
 
 func newOverload(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "overload",
-		Short:   "Offer a daemon several times the payments that it can decide",
-		Example: "  go run ./cmd/fraudbench overload",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("overload", "Offer a daemon several times the payments that it can decide")
 	duration := cmd.Flags().Duration("duration", 5*time.Second, "how long to offer each load")
 	rows := cmd.Flags().Int("rows", 0, "score `N` suspect rows a request in place of a payment, so that the callers can far outrun the daemon")
 	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.overload(ctx, *duration, *rows) })
@@ -51,8 +44,8 @@ func (l *lab) overload(ctx context.Context, duration time.Duration, rows int) er
 		next = func() []byte { return request }
 	}
 	dial := func(address string) (*caller, error) {
-		conn, err := net.Dial("tcp", address)
-		return &caller{httpClient{Conn: conn, replies: bufio.NewReader(conn), requests: make([][]byte, 1)}, next}, err
+		c, err := dialHTTP(address, make([][]byte, 1))
+		return &caller{c, next}, err
 	}
 	full, err := drive(ctx, d.address, func(address string) (client, error) { return dial(address) }, manyConnections, duration)
 	if err != nil {
@@ -80,7 +73,7 @@ func (l *lab) overload(ctx context.Context, duration time.Duration, rows int) er
 
 // A caller makes each request anew.
 type caller struct {
-	httpClient
+	*httpClient
 	next func() []byte
 }
 

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,26 +20,21 @@ import (
 func newRules(l *lab) *cobra.Command {
 	var seeds seedRange
 	var settings []string
-	cmd := &cobra.Command{
-		Use:     "rules",
-		Short:   "Measure the rule learner, its printed rules and its baselines",
-		Example: "  go run ./cmd/fraudbench rules",
-		Args:    cobra.NoArgs,
-		RunE: l.runs(func(ctx context.Context) error {
-			if err := l.checkSplits(seeds); err != nil {
-				return err
-			}
-			fmt.Printf("ULB subset. Mean ± standard deviation on the test rows of splits %d to %d.\n", seeds.first, seeds.first+seeds.count-1)
-			learner := []string{"--plugin", rulelearner.Name}
-			for _, setting := range settings {
-				learner = append(learner, "--set", setting)
-			}
-			if err := l.hybrid(ctx, seeds, learner); err != nil {
-				return err
-			}
-			return l.weighted(ctx, seeds, learner)
-		}),
-	}
+	cmd := subcommand("rules", "Measure the rule learner, its printed rules and its baselines")
+	cmd.RunE = l.runs(func(ctx context.Context) error {
+		if err := l.checkSplits(seeds); err != nil {
+			return err
+		}
+		fmt.Printf("ULB subset. Mean ± standard deviation on the test rows of splits %v.\n", seeds)
+		learner := []string{"--plugin", rulelearner.Name}
+		for _, setting := range settings {
+			learner = append(learner, "--set", setting)
+		}
+		if err := l.hybrid(ctx, seeds, learner); err != nil {
+			return err
+		}
+		return l.weighted(ctx, seeds, learner)
+	})
 	seeds.addFlags(cmd.Flags())
 	cmd.Flags().StringArrayVar(&settings, "set", nil, "change a setting of the rule learner: `KEY=VALUE`")
 	return cmd
@@ -51,7 +45,7 @@ func (l *lab) hybrid(ctx context.Context, seeds seedRange, learner []string) err
 	fmt.Println("\n| Data | Hybrid | XGBoost, tuned |\n|---|---|---|")
 	for _, t := range []task{ulb, ulbWithoutTime} {
 		err := printSpreads(t.title, seeds, func(seed uint64) ([]float64, error) {
-			p, err := plan(ctx, filepath.Join(l.data, t.file), t.read, seed)
+			p, err := l.plan(ctx, t, seed)
 			if err != nil {
 				return nil, err
 			}
@@ -111,12 +105,11 @@ type book struct {
 
 // runRules has the peer run the last model's printed rules on its test rows of the file itself.
 func (l *lab) runRules(ctx context.Context, seed uint64) (b book, err error) {
-	path := filepath.Join(l.data, ulb.file)
-	p, err := plan(ctx, path, ulb.read, seed)
+	p, err := l.plan(ctx, ulb, seed)
 	if err != nil {
 		return b, err
 	}
-	printed, err := output(command(ctx, l.fraudd, "rules", "-c", l.path("model/fraudd.hcl"), "--format", "json"))
+	printed, err := l.output(ctx, "rules", "-c", l.path("model/fraudd.hcl"), "--format", "json")
 	if err != nil {
 		return b, err
 	}
@@ -127,7 +120,7 @@ func (l *lab) runRules(ctx context.Context, seed uint64) (b book, err error) {
 	if err := errors.Join(json.Unmarshal(printed, &b), os.WriteFile(l.path("rules.json"), printed, 0o600), share(l, "test_rows.i32", test)); err != nil {
 		return b, err
 	}
-	b.byPeer, err = figures(l.peer(ctx, "run_rules.py", path, ulb.read.Label, ulbLegitWeight))
+	b.byPeer, err = l.figures(ctx, "run_rules.py", l.pathOf(ulb), ulb.read.Label, ulbLegitWeight)
 	return b, err
 }
 

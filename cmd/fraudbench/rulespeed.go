@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"time"
@@ -36,21 +35,16 @@ var shapes = []shape{
 
 func newRulesSpeed(l *lab) *cobra.Command {
 	var epochs int
-	cmd := &cobra.Command{
-		Use:     "rules-speed",
-		Short:   "Time five seeds of the rule learner against PyTorch, and measure their memory",
-		Example: "  go run ./cmd/fraudbench rules-speed",
-		Args:    cobra.NoArgs,
-		RunE: l.runs(func(ctx context.Context) error {
-			if l.data == "" {
-				return errNoData
-			}
-			if epochs < 1 {
-				return errors.New("--epochs must be at least 1")
-			}
-			return l.rulesSpeed(ctx, epochs)
-		}),
-	}
+	cmd := subcommand("rules-speed", "Time five seeds of the rule learner against PyTorch, and measure their memory")
+	cmd.RunE = l.runs(func(ctx context.Context) error {
+		if l.data == "" {
+			return errNoData
+		}
+		if epochs < 1 {
+			return errors.New("--epochs must be at least 1")
+		}
+		return l.rulesSpeed(ctx, epochs)
+	})
 	cmd.Flags().IntVar(&epochs, "epochs", 80, "how many epochs each seed trains for")
 	return cmd
 }
@@ -88,7 +82,7 @@ func (l *lab) rulesSpeed(ctx context.Context, epochs int) error {
 
 // shareWholeULB writes a file as long as the whole ULB data, and returns its rows, which the peers get too.
 func (l *lab) shareWholeULB(ctx context.Context, path string) (fraud.Job, error) {
-	if _, err := resample(filepath.Join(l.data, ulb.file), path, wholeULB); err != nil {
+	if _, err := l.resample(path, wholeULB); err != nil {
 		return fraud.Job{}, err
 	}
 	p, err := plan(ctx, path, ulb.read, 1)
@@ -96,7 +90,7 @@ func (l *lab) shareWholeULB(ctx context.Context, path string) (fraud.Job, error)
 		return fraud.Job{}, err
 	}
 	job := p.Job(slices.Concat(p.Split.Train, p.Split.Validation, p.Split.Test), nil)
-	return job, errors.Join(share(l, "rows.f32", job.Train.Rows.Numbers), share(l, "labels.i32", job.Train.Labels))
+	return job, l.shareJob(job)
 }
 
 // ruleTraining is the first row of rules-speed, from shorter fits.
@@ -135,7 +129,7 @@ func (l *lab) timeShape(ctx context.Context, s shape, h *rulelearner.Hybrid, job
 		}
 	}
 	ours := time.Since(start).Seconds() / epochs
-	torch, err := figures(l.peer(ctx, "torch_rules.py", "10"))
+	torch, err := l.figures(ctx, "torch_rules.py", "10")
 	if err != nil {
 		return err
 	}

@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -22,12 +20,7 @@ import (
 )
 
 func newTrees(l *lab) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:     "trees",
-		Short:   "Measure the boosted trees beside XGBoost and LightGBM",
-		Example: "  go run ./cmd/fraudbench trees --only scoring",
-		Args:    cobra.NoArgs,
-	}
+	cmd := subcommand("trees --only scoring", "Measure the boosted trees beside XGBoost and LightGBM")
 	l.printsTables(cmd,
 		printer{"scoring", func(ctx context.Context, _ seedRange) error { return l.treeScoring(ctx) }},
 		printer{"training", func(ctx context.Context, _ seedRange) error { return l.treeTraining(ctx) }},
@@ -37,12 +30,10 @@ func newTrees(l *lab) *cobra.Command {
 	return cmd
 }
 
-var eeg = tasks[2]
-
 // shuffled returns a job of n of a task's rows, or of each of them once if n is 0, and
 // shares them with the peers.
 func (l *lab) shuffled(ctx context.Context, t task, n int) (fraud.Job, error) {
-	p, err := plan(ctx, filepath.Join(l.data, t.file), t.read, 1)
+	p, err := l.plan(ctx, t, 1)
 	if err != nil {
 		return fraud.Job{}, err
 	}
@@ -51,7 +42,7 @@ func (l *lab) shuffled(ctx context.Context, t task, n int) (fraud.Job, error) {
 		order[i] %= p.Rows.N
 	}
 	job := p.Job(order, nil)
-	return job, errors.Join(share(l, "rows.f32", job.Train.Rows.Numbers), share(l, "labels.i32", job.Train.Labels))
+	return job, l.shareJob(job)
 }
 
 // treeScoring imports models of 500 trees from both libraries. Those of the ULB subset
@@ -79,7 +70,7 @@ func (l *lab) treeScoring(ctx context.Context) error {
 }
 
 func (l *lab) compareScoring(ctx context.Context, job fraud.Job, title, library string, size int) error {
-	peer, err := figures(l.peer(ctx, "tree_scoring.py", library, fmt.Sprint(size), fmt.Sprint(l.duration.Seconds())))
+	peer, err := l.figures(ctx, "tree_scoring.py", library, fmt.Sprint(size), l.peerSeconds())
 	if err != nil {
 		return err
 	}
@@ -113,14 +104,11 @@ const treeBatchRows = 512
 
 // widestGap compares our probabilities with those that the library left.
 func (l *lab) widestGap(ctx context.Context, model *trees.Trees, rows fraud.Rows) (widest float64, err error) {
-	raw, err := os.ReadFile(l.path("expected.f64"))
+	expected, err := collect[float64](l, "expected.f64", rows.N)
 	if err != nil {
 		return 0, err
 	}
-	expected, out := make([]float64, rows.N), fraud.NewScores(rows.N, 2)
-	if _, err := binary.Decode(raw, binary.LittleEndian, expected); err != nil {
-		return 0, err
-	}
+	out := fraud.NewScores(rows.N, 2)
 	err = model.Score(ctx, rows, out)
 	for i, p := range expected {
 		widest = max(widest, math.Abs(float64(out.Fraud(i))-p))
@@ -154,7 +142,7 @@ func (l *lab) treeTraining(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			peer, err := figures(l.peer(ctx, "tree_training.py", string(settings), fmt.Sprint(l.duration.Seconds())))
+			peer, err := l.figures(ctx, "tree_training.py", string(settings), l.peerSeconds())
 			if err != nil {
 				return err
 			}
@@ -170,29 +158,22 @@ func (l *lab) treeTraining(ctx context.Context) error {
 func (l *lab) treeDetection(ctx context.Context, seeds seedRange) error {
 	fmt.Println("| Data | fraudd's trees | XGBoost, tuned | XGBoost, defaults |\n|---|---|---|---|")
 	for _, t := range []task{ulb, ulbWithoutTime, eeg} {
-		var ours, tuned, plain cell
-		for seed := seeds.first; seed < seeds.first+seeds.count; seed++ {
-			p, err := plan(ctx, filepath.Join(l.data, t.file), t.read, seed)
+		err := printSpreads(t.title, seeds, func(seed uint64) ([]float64, error) {
+			p, err := l.plan(ctx, t, seed)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			summary, err := l.train(ctx, t, seed, []string{"--plugin", trees.Name})
+			summary, err := l.trainAsPlanned(ctx, t, p, seed, []string{"--plugin", trees.Name})
 			if err != nil {
-				return err
+				return nil, err
 			}
 			peer, err := l.xgboost(ctx, p)
-			if err != nil {
-				return err
-			}
-			test := summary.Scorers[trees.Name].Test
-			name, figure := "pr_auc", test.PRAUC
-			if t.byAccuracy {
-				name, figure = "accuracy", test.Modes[0].Accuracy
-			}
-			ours.figures = append(ours.figures, figure)
-			tuned.figures, plain.figures = append(tuned.figures, peer["tuned_"+name]), append(plain.figures, peer["default_"+name])
+			tuned, plain := t.peerFigures(peer)
+			return []float64{t.figure(summary, trees.Name), tuned, plain}, err
+		})
+		if err != nil {
+			return err
 		}
-		fmt.Printf("| %s | %s | %s | %s |\n", t.title, ours, tuned, plain)
 	}
 	return nil
 }

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"maps"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -19,13 +17,9 @@ import (
 )
 
 func newWindows(l *lab) *cobra.Command {
-	return &cobra.Command{
-		Use:     "windows",
-		Short:   "Time the features of the handbook's log beside Polars and DuckDB",
-		Example: "  go run ./cmd/fraudbench windows",
-		Args:    cobra.NoArgs,
-		RunE:    l.runs(l.windows),
-	}
+	cmd := subcommand("windows", "Time the features of the handbook's log beside Polars and DuckDB")
+	cmd.RunE = l.runs(l.windows)
+	return cmd
 }
 
 // sharedWindows are those of peers/windows.py, in its order.
@@ -55,7 +49,7 @@ func (l *lab) windows(ctx context.Context) error {
 		return errNoData
 	}
 	path := filepath.Join(l.data, handbookFile)
-	theirs, err := figures(l.peer(ctx, "windows.py", path))
+	theirs, err := l.figures(ctx, "windows.py", path)
 	if err != nil {
 		return err
 	}
@@ -101,12 +95,8 @@ func timeFeatures(ctx context.Context, log fraud.Log, definitions []feature.Defi
 
 // checkWindows allows for the payments of one key in one second, which only fraudd puts in order.
 func (l *lab) checkWindows(table *fraud.Table) error {
-	raw, err := os.ReadFile(l.path("windows.f32"))
+	theirs, err := collect[float32](l, "windows.f32", table.N*len(table.Columns))
 	if err != nil {
-		return err
-	}
-	theirs := make([]float32, table.N*len(table.Columns))
-	if _, err := binary.Decode(raw, binary.LittleEndian, theirs); err != nil {
 		return err
 	}
 	for j, column := range table.Columns {
