@@ -18,9 +18,7 @@ type player struct {
 
 func newPlayer(inputs int, hidden []int, outputs, rows int, random *rand.Rand) player {
 	net := nn.NewMLP(inputs, hidden, outputs)
-	for _, layer := range net {
-		layer.Randomize(random)
-	}
+	net.Randomize(random)
 	return player{net, net.NewOutputs(rows), net.NewOutputs(rows)}
 }
 

@@ -6,7 +6,6 @@ package isoforest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -87,7 +86,7 @@ func (*Forest) Grid() sdk.Grid {
 // Load makes f score with a fit.
 func (f *Forest) Load(fit sdk.Fit) (err error) {
 	if f.trees, f.usualPath, err = treesOf(fit); err != nil {
-		return fmt.Errorf("not a usable %s model: %w; train it again", Name, err)
+		return objection.Unusable(Name, err)
 	}
 	f.inputs = fit.Layout.Numbers
 	return nil

@@ -42,9 +42,7 @@ func newLearner(c *classifier.Course, network Network, logic *Logic, rows classi
 	random := rand.New(rand.NewPCG(c.Job.Seed, 0))
 	size, inputs, classes := min(c.BatchSize, rows.Len()), len(c.Job.Layout.Numbers), len(c.Job.Layout.Classes)
 	m := newModel(network, logic, inputs, rows.Count(classes), size)
-	for _, layer := range m.net.Layers {
-		layer.Randomize(random)
-	}
+	m.net.Layers.Randomize(random)
 	rows.StartFromShares(m.net.Layers)
 	reweigh(m.net.Layers, m.classWeights, 1)
 

@@ -5,10 +5,12 @@ package rulelearner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/plugins/internal/classifier"
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 	"github.com/fraudd/fraudd/plugins/sdk"
 )
 
@@ -66,10 +68,10 @@ func (h *Hybrid) Train(ctx context.Context, job sdk.Job, report func(sdk.Progres
 // Load makes h score with a fit's network, and with exactly its rules.
 func (h *Hybrid) Load(fit sdk.Fit) error {
 	if fit.Rules == nil {
-		return fmt.Errorf("not a usable %s model: it has no rule set; train it again", Name)
+		return objection.Unusable(Name, errors.New("it has no rule set"))
 	}
 	if err := fit.Check(); err != nil {
-		return fmt.Errorf("not a usable %s model: %w; train it again", Name, err)
+		return objection.Unusable(Name, err)
 	}
 	h.served, h.classes = *fit.Rules, len(fit.Layout.Classes)
 	return h.network.Restore(Name, fit, classifier.DenseBlueprint)

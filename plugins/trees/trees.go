@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 	"github.com/fraudd/fraudd/plugins/sdk"
 	"github.com/fraudd/fraudd/plugins/trees/internal/boost"
 	"github.com/fraudd/fraudd/plugins/trees/internal/forest"
@@ -50,7 +51,7 @@ func (t *Trees) Load(fit sdk.Fit) error {
 		t.scorer, err = forest.Compile(model)
 	}
 	if err != nil {
-		return fmt.Errorf("not a usable %s model: %w; train it again", Name, err)
+		return objection.Unusable(Name, err)
 	}
 	return nil
 }

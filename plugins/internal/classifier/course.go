@@ -114,7 +114,7 @@ func (c *Course) looseness(epochs float64) float64 { return math.Sqrt(epochs / f
 
 // Check returns an error if an epoch's loss, or the network after it, is out of bounds.
 func (c *Course) Check(epoch int, loss float64, network Network) error {
-	if !finite(loss) || c.model(network).canOverflow() {
+	if math.IsNaN(loss) || math.IsInf(loss, 0) || c.model(network).canOverflow() {
 		return fmt.Errorf("training diverged in epoch %d, as its steps were too large; lower learning_rate (%v) or weight_decay (%v)",
 			epoch, c.LearningRate, c.WeightDecay)
 	}

@@ -2,7 +2,6 @@ package classifier
 
 import (
 	"fmt"
-	"math/rand/v2"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn"
 )
@@ -13,12 +12,6 @@ func Dense(layers nn.MLP) Network { return dense{layers} }
 type dense struct{ nn.MLP }
 
 func (n dense) Layers() []*nn.Dense { return n.MLP }
-
-func (n dense) Randomize(random *rand.Rand) {
-	for _, layer := range n.MLP {
-		layer.Randomize(random)
-	}
-}
 
 // Refresh has nothing to do, as the layers hold the parameters themselves.
 func (dense) Refresh() {}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
+	"github.com/fraudd/fraudd/plugins/internal/objection"
 )
 
 // Scorer scores with a trained network. A plugin embeds it.
@@ -19,7 +20,7 @@ type Scorer struct {
 func (s *Scorer) Restore(plugin string, fit fraud.Fit, blueprint Blueprint) error {
 	m, err := modelOf(fit, blueprint)
 	if err != nil {
-		return fmt.Errorf("not a usable %s model: %w; train it again", plugin, err)
+		return objection.Unusable(plugin, err)
 	}
 	s.model = m
 	s.passes = sync.Pool{New: func() any { return m.newPass(Chunk) }}

@@ -3,7 +3,6 @@ package classifier
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -88,7 +87,7 @@ func modelOf(fit fraud.Fit, blueprint Blueprint) (*model, error) {
 			return nil, fmt.Errorf("tensor %q is missing", s.Name)
 		case !slices.Equal(t.Shape, s.Shape) || len(t.Floats) != s.Matrix.Rows()*s.Matrix.Cols():
 			return nil, fmt.Errorf("tensor %q has %d numbers in shape %v, and needs shape %v", s.Name, len(t.Floats), t.Shape, s.Shape)
-		case slices.ContainsFunc(t.Floats, func(x float32) bool { return !finite(float64(x)) }):
+		case slices.ContainsFunc(t.Floats, func(x float32) bool { return !fraud.IsFinite(x) }):
 			return nil, fmt.Errorf("tensor %q holds a number that is not finite", s.Name)
 		}
 		s.Matrix.SetFloats(t.Floats)
@@ -102,5 +101,3 @@ func modelOf(fit fraud.Fit, blueprint Blueprint) (*model, error) {
 	}
 	return m, nil
 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

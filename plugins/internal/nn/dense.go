@@ -25,9 +25,6 @@ func NewDense(inputs, outputs int, relu bool) *Dense {
 	}
 }
 
-// Randomize draws W evenly from ±1/√inputs.
-func (d *Dense) Randomize(random *rand.Rand) { Randomize(d.W.Value, d.W.Value.Rows(), random) }
-
 // Randomize draws the weights w of a layer evenly from ±1/√inputs.
 func Randomize(w Matrix, inputs int, random *rand.Rand) {
 	bound := float32(1 / math.Sqrt(float64(inputs)))

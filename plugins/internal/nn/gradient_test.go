@@ -26,7 +26,7 @@ func TestGradientsMatchFiniteDifferences(t *testing.T) {
 			random, labels := seeded(), []int32{0, 2, 1, 2, 0}
 			net := nn.NewMLP(inputs, hidden, classes)
 			for _, layer := range net {
-				layer.Randomize(random)
+				nn.Randomize(layer.W.Value, layer.W.Value.Rows(), random)
 				kernel.AddScaled(layer.W.Value, layer.W.Value, 1)
 				kernel.AddScaled(layer.B.Value, randomMatrix(random, 1, layer.B.Value.Cols()), 0.3)
 			}

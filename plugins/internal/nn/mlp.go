@@ -1,6 +1,7 @@
 package nn
 
 import (
+	"math/rand/v2"
 	"slices"
 
 	"github.com/fraudd/fraudd/plugins/internal/nn/kernel"
@@ -17,6 +18,13 @@ func NewMLP(inputs int, hidden []int, outputs int) MLP {
 		inputs = width
 	}
 	return append(net, NewDense(inputs, outputs, false))
+}
+
+// Randomize draws the weights of every layer.
+func (net MLP) Randomize(random *rand.Rand) {
+	for _, layer := range net {
+		Randomize(layer.W.Value, layer.W.Value.Rows(), random)
+	}
 }
 
 // Params returns the weights and biases of every layer.

@@ -37,7 +37,7 @@ func TestNormedGradientsMatchFiniteDifferences(t *testing.T) {
 
 func TestNormedStandardisesEachUnit(t *testing.T) {
 	random, net := seeded(), nn.NewNormed(4, []int{1}, 1)
-	net.Layers[0].Randomize(random)
+	net.Layers[:1].Randomize(random)
 	net.Layers[1].W.Value.SetFloats([]float32{1})
 	x, shares := randomMatrix(random, 50, 4), kernel.NewMatrix(50, 1)
 	shares.SetFloats(slices.Repeat([]float32{0.01, 0.03}, 25))

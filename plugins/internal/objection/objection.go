@@ -1,4 +1,4 @@
-// Package objection gathers what is wrong with a built-in plugin's settings.
+// Package objection gathers what is wrong with a built-in plugin's settings, and words what is wrong with its fit.
 package objection
 
 import (
@@ -33,4 +33,9 @@ func (l *List) Hidden(widths []int, mostLayers, widest int) {
 	for i, width := range widths {
 		l.Check(width >= 1 && width <= widest, fmt.Sprint("hidden.", i), "hidden has a layer of width %d; make it from 1 to %d", width, widest)
 	}
+}
+
+// Unusable is the error of a plugin that cannot load a fit.
+func Unusable(plugin string, cause error) error {
+	return fmt.Errorf("not a usable %s model: %w; train it again", plugin, cause)
 }
