@@ -8,7 +8,6 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/synth"
@@ -88,13 +87,11 @@ func (s augmenterSuite) reportsInOrder(ctx context.Context) error {
 // repeats fills its orders at once, as an augmenter is safe for concurrent use.
 func (s augmenterSuite) repeats(ctx context.Context) error {
 	var made [3]fraud.Rows
-	var errs [3]error
-	var wg sync.WaitGroup
-	for i, seed := range []uint64{7, 7, 8} {
-		wg.Go(func() { made[i], errs[i] = s.augment(ctx, sampleOrder(50, seed), ignore) })
-	}
-	wg.Wait()
-	switch err := cmp.Or(errs[:]...); {
+	err := together(len(made), func(i int) (err error) {
+		made[i], err = s.augment(ctx, sampleOrder(50, []uint64{7, 7, 8}[i]), ignore)
+		return err
+	})
+	switch {
 	case err != nil:
 		return err
 	case !sameRows(made[0], made[1]):

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
@@ -24,7 +23,7 @@ func Journal(t *testing.T, fresh func() OpenShared) {
 	check := func(name string, run func(writers, context.Context) error) Check {
 		return Check{Name: name, Run: func(ctx context.Context) error {
 			open, w := fresh(), make(writers, 3)
-			err := w.together(func(i int) (err error) {
+			err := together(len(w), func(i int) (err error) {
 				w[i], err = open()
 				return err
 			})
@@ -50,30 +49,11 @@ func Journal(t *testing.T, fresh func() OpenShared) {
 	})
 }
 
-// Claims is like [Records], for payments with no outcome or labels.
-func Claims(first, n int) []*fraud.Record {
-	records := Records(first, n)
-	for _, r := range records {
-		r.Outcome, r.Labels = nil, nil
-	}
-	return records
-}
-
 type writers []ports.SharedStore
-
-func (w writers) together(do func(i int) error) error {
-	errs := make([]error, len(w))
-	var group sync.WaitGroup
-	for i := range w {
-		group.Go(func() { errs[i] = do(i) })
-	}
-	group.Wait()
-	return errors.Join(errs...)
-}
 
 // hold checks that every writer sees these records and no others.
 func (w writers) hold(ctx context.Context, all []*fraud.Record) error {
-	return w.together(func(i int) error { return (&storeSuite{Store: w[i]}).holds(ctx, all) })
+	return together(len(w), func(i int) error { return (&storeSuite{Store: w[i]}).holds(ctx, all) })
 }
 
 // gives checks that the feed's next events are the payments and labels of these records. Only one
@@ -131,7 +111,7 @@ func (w writers) claimOnce(ctx context.Context) error {
 	}
 	defer feed.Close()
 	won := make([][]*fraud.Record, len(w))
-	err = w.together(func(i int) error {
+	err = together(len(w), func(i int) error {
 		claims := Claims(0, n)
 		for _, r := range claims {
 			r.Received = r.Received.Add(time.Duration(i) * time.Second)
@@ -200,7 +180,7 @@ func (w writers) keepLabels(ctx context.Context) error {
 	}
 	defer feed.Close()
 	want := make([]fraud.Event, each*len(w))
-	err = w.together(func(i int) error {
+	err = together(len(w), func(i int) error {
 		for left := each; left > 0; {
 			found, err := w[i].Find(ctx, []string{"p0"})
 			if err != nil {
@@ -230,7 +210,7 @@ func (w writers) feedWhatIsFound(ctx context.Context) error {
 	}
 	defer feed.Close()
 	ids := IDs(Claims(each, each*(len(w)-1)))
-	return w.together(func(i int) error {
+	return together(len(w), func(i int) error {
 		if i > 0 {
 			for one := range slices.Chunk(Claims(i*each, each), 1) {
 				if err := saves(true)(w[i].Claim(ctx, one)); err != nil {

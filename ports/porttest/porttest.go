@@ -3,8 +3,10 @@
 package porttest
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"testing" // go-plugin links it into every binary anyway
 	"time"
 )
@@ -69,4 +71,15 @@ func Run(t *testing.T, checks []Check) {
 			}
 		})
 	}
+}
+
+// together runs n calls at once, and returns the error of the first that has one.
+func together(n int, do func(i int) error) error {
+	errs := make([]error, n)
+	var group sync.WaitGroup
+	for i := range n {
+		group.Go(func() { errs[i] = do(i) })
+	}
+	group.Wait()
+	return cmp.Or(errs...)
 }

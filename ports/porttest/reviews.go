@@ -3,37 +3,15 @@ package porttest
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
 )
-
-// Reviews is like [Records], with more of them open reviews. Their losses are often equal, or 0.
-func Reviews(first, n int) []*fraud.Record {
-	records := Records(first, n)
-	for k, r := range records {
-		random := rand.New(rand.NewPCG(8, uint64(first+k)))
-		r.Amount, r.Merchant = float64(random.IntN(41)-10), []string{"", "a", "m", "caf\xe9"}[random.IntN(4)]
-		if r.Outcome == nil {
-			continue
-		}
-		r.Outcome.Rule = []string{"", "a", "limit"}[random.IntN(3)]
-		if random.IntN(2) == 0 {
-			r.Labels = append(r.Labels, fraud.Label{Class: fraud.Review})
-		}
-		if random.IntN(8) == 0 {
-			r.Outcome.Decision = fraud.Fraudulent
-		}
-	}
-	return records
-}
 
 // inQueue is what the pages of a scope should add up to.
 func inQueue(records []*fraud.Record, scope ports.ReviewScope) []*fraud.Record {
@@ -119,21 +97,16 @@ func (s *storeSuite) requeues(ctx context.Context) error {
 			r.Outcome = cmp.Or(r.Outcome, &fraud.Outcome{Decision: fraud.Review, Degraded: []string{"lost"}})
 		},
 	} {
-		var group sync.WaitGroup
-		errs := make([]error, writers)
-		for w := range writers {
-			group.Go(func() {
-				var changed []*fraud.Record
-				for _, r := range all[w*len(all)/writers:][:len(all)/writers/2+round] {
-					change(r)
-					changed = append(changed, withoutEvidence(r))
-				}
-				_, err := s.Reviews(ctx, ports.ReviewScope{Limit: 50})
-				errs[w] = cmp.Or(err, s.Save(ctx, changed))
-			})
-		}
-		group.Wait()
-		if err := cmp.Or(errors.Join(errs...), queues(ctx, s, all)); err != nil {
+		err := together(writers, func(w int) error {
+			var changed []*fraud.Record
+			for _, r := range all[w*len(all)/writers:][:len(all)/writers/2+round] {
+				change(r)
+				changed = append(changed, withoutEvidence(r))
+			}
+			_, err := s.Reviews(ctx, ports.ReviewScope{Limit: 50})
+			return cmp.Or(err, s.Save(ctx, changed))
+		})
+		if err := cmp.Or(err, queues(ctx, s, all)); err != nil {
 			return fmt.Errorf("after change %d: %w", round, err)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"sync"
 
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/ports"
@@ -167,18 +166,14 @@ func (c scorerSuite) scoresConcurrently(ctx context.Context, s ports.Scorer) err
 	if err != nil {
 		return err
 	}
-	errs := make([]error, callers)
-	var wg sync.WaitGroup
-	for k := range callers {
-		wg.Go(func() {
-			from, to := k*size, (k+1)*size
-			for call := 0; call < calls && errs[k] == nil; call++ {
-				errs[k] = scoresAs(ctx, s, rows.Slice(from, to), want.Slice(from, to))
-			}
-		})
-	}
-	wg.Wait()
-	if err := cmp.Or(errs...); err != nil {
+	err = together(callers, func(k int) (err error) {
+		from, to := k*size, (k+1)*size
+		for call := 0; call < calls && err == nil; call++ {
+			err = scoresAs(ctx, s, rows.Slice(from, to), want.Slice(from, to))
+		}
+		return err
+	})
+	if err != nil {
 		return fmt.Errorf("with %d calls at once, %w", callers, err)
 	}
 	return nil

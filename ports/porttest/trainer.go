@@ -211,13 +211,11 @@ func (s *trainerSuite) reportsInOrder(ctx context.Context) error {
 func (s *trainerSuite) repeats(ctx context.Context) error {
 	job := s.job(fraud.TwoClasses())
 	var fits [2]fraud.Fit
-	var errs [2]error
-	var wg sync.WaitGroup
-	for i := range fits {
-		wg.Go(func() { fits[i], errs[i] = s.train(ctx, job, ignore) })
-	}
-	wg.Wait()
-	if err := cmp.Or(errs[:]...); err != nil {
+	err := together(len(fits), func(i int) (err error) {
+		fits[i], err = s.train(ctx, job, ignore)
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	if !slices.EqualFunc(fits[0].Tensors, fits[1].Tensors, sameTensor) || !reflect.DeepEqual(fits[0].Rules, fits[1].Rules) {
