@@ -14,7 +14,7 @@ func (s *Server) Methods() map[string]access.Role {
 	for service, info := range s.grpc.GetServiceInfo() {
 		for _, method := range info.Methods {
 			name := "/" + service + "/" + method.Name
-			role, ok := s.roles[name]
+			role, ok := roles[name]
 			if methods[name] = role; !ok {
 				methods[name] = "none"
 			}

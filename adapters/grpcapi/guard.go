@@ -8,38 +8,15 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
-	"google.golang.org/grpc/reflection/grpc_reflection_v1"
-	"google.golang.org/grpc/reflection/grpc_reflection_v1alpha"
 	"google.golang.org/grpc/status"
 
-	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
 	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
 const idHeader = "x-request-id"
-
-func ownRoles() map[string]access.Role {
-	return map[string]access.Role{
-		frauddv1.FraudService_Score_FullMethodName:                                   access.Decide,
-		frauddv1.FraudService_ScoreStream_FullMethodName:                             access.Decide,
-		frauddv1.FraudService_Decide_FullMethodName:                                  access.Decide,
-		frauddv1.FraudService_GetDecision_FullMethodName:                             access.Read,
-		frauddv1.FraudService_ListDecisions_FullMethodName:                           access.Read,
-		frauddv1.FraudService_ListReviews_FullMethodName:                             access.Read,
-		frauddv1.FraudService_Label_FullMethodName:                                   access.Label,
-		frauddv1.FraudService_Reload_FullMethodName:                                  access.Admin,
-		grpc_health_v1.Health_Check_FullMethodName:                                   access.Anyone,
-		grpc_health_v1.Health_List_FullMethodName:                                    access.Anyone,
-		grpc_health_v1.Health_Watch_FullMethodName:                                   access.Anyone,
-		grpc_reflection_v1.ServerReflection_ServerReflectionInfo_FullMethodName:      access.AnyKey,
-		grpc_reflection_v1alpha.ServerReflection_ServerReflectionInfo_FullMethodName: access.AnyKey,
-		"other": access.AnyKey,
-	}
-}
 
 // registrar puts a guard before each method. An interceptor would not do, since a unary one runs
 // only once the request has been read and decoded.
@@ -106,7 +83,7 @@ func (s *Server) begin(method string, stream grpc.ServerStream) (*call, error) {
 	var room [access.MaxID]byte
 	c.id = string(access.AppendID(room[:0], header(ctx, idHeader)))
 	var known bool
-	if c.role, known = s.roles[method]; !known {
+	if c.role, known = roles[method]; !known {
 		return c, statusOf(fmt.Errorf("%w: no role has this method", access.ErrForbidden))
 	}
 	key, err := c.authorize()

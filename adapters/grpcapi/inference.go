@@ -5,27 +5,12 @@ import (
 	"errors"
 	"fmt"
 
-	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
-	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/buildinfo"
 	"github.com/fraudd/fraudd/core/inference"
 )
-
-// registerInference serves the Open Inference Protocol, and returns the role that each of its methods needs.
-func (s *Server) registerInference(registrar grpc.ServiceRegistrar) map[string]access.Role {
-	inferencev2.RegisterGRPCInferenceServiceServer(registrar, inferenceService{Server: s})
-	return map[string]access.Role{
-		inferencev2.GRPCInferenceService_ServerLive_FullMethodName:     access.Anyone,
-		inferencev2.GRPCInferenceService_ServerReady_FullMethodName:    access.Anyone,
-		inferencev2.GRPCInferenceService_ModelReady_FullMethodName:     access.Anyone,
-		inferencev2.GRPCInferenceService_ServerMetadata_FullMethodName: access.Decide,
-		inferencev2.GRPCInferenceService_ModelMetadata_FullMethodName:  access.Decide,
-		inferencev2.GRPCInferenceService_ModelInfer_FullMethodName:     access.Decide,
-	}
-}
 
 type inferenceService struct {
 	inferencev2.UnimplementedGRPCInferenceServiceServer

@@ -10,14 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
-	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/scoring"
 )
-
-type fraudService struct {
-	frauddv1.UnimplementedFraudServiceServer
-	*Server
-}
 
 func (s fraudService) Score(ctx context.Context, request *frauddv1.ScoreRequest) (*frauddv1.ScoreResponse, error) {
 	judge := s.service.Hold()
@@ -118,33 +112,4 @@ func set(batch *scoring.Batch, field *scoring.Field, value *structpb.Value) erro
 		return nil
 	}
 	return fmt.Errorf("%q must be a single value, not a list or a struct", field.Name)
-}
-
-func resultOf(r scoring.Result, classes fraud.Classes) *frauddv1.Result {
-	result := &frauddv1.Result{
-		Score:         r.Score,
-		Probabilities: make(map[string]float32, len(classes)),
-		Decision:      string(r.Decision),
-		Stage:         r.Stage,
-		Degraded:      r.Degraded,
-		Rule:          r.Rule,
-	}
-	for i, class := range classes {
-		result.Probabilities[class] = r.Probabilities[i]
-	}
-	for _, reason := range r.Reasons {
-		result.Reasons = append(result.Reasons, reasonOf(reason))
-	}
-	return result
-}
-
-func reasonOf(r fraud.Reason) *frauddv1.Reason {
-	if r.Rule != "" {
-		return &frauddv1.Reason{Rule: r.Rule, When: r.Text}
-	}
-	value := structpb.NewNumberValue(float64(r.Number))
-	if fraud.IsMissing(r.Number) {
-		value = structpb.NewStringValue(r.Text)
-	}
-	return &frauddv1.Reason{Input: r.Input, Branch: r.Branch, Value: value, Effect: r.Effect}
 }

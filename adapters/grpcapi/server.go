@@ -4,7 +4,6 @@ package grpcapi
 import (
 	"context"
 	"errors"
-	"maps"
 	"net"
 	"runtime"
 	"sync/atomic"
@@ -22,6 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/fraudd/fraudd/adapters/grpcapi/frauddv1"
+	"github.com/fraudd/fraudd/adapters/grpcapi/inferencev2"
 	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 )
@@ -54,8 +54,6 @@ type Server struct {
 	log     access.Log
 	grpc    *grpc.Server
 	health  *health.Server
-	// roles are by full method. One that has none is refused.
-	roles map[string]access.Role
 	// patience is how long a large message may take to come, and a stream's reply to be read.
 	patience time.Duration
 	// answering counts the requests that have begun to arrive and have no reply yet.
@@ -69,7 +67,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 	streams, end := context.WithCancel(context.Background())
 	s := &Server{
 		Gate:    access.NewGate(access.Rules{}),
-		service: service, log: access.Log{Logger: log}, health: health.NewServer(), roles: ownRoles(),
+		service: service, log: access.Log{Logger: log}, health: health.NewServer(),
 		patience: time.Minute, stopping: streams.Done(), endStreams: end,
 	}
 	s.grpc = grpc.NewServer(
@@ -90,7 +88,7 @@ func New(service *deciding.Service, log hclog.Logger) *Server {
 	r := registrar{s.grpc, s}
 	frauddv1.RegisterFraudServiceServer(r, fraudService{Server: s})
 	grpc_health_v1.RegisterHealthServer(r, s.health)
-	maps.Copy(s.roles, s.registerInference(r))
+	inferencev2.RegisterGRPCInferenceServiceServer(r, inferenceService{Server: s})
 	reflection.Register(r)
 	return s
 }
@@ -137,15 +135,4 @@ func (s *Server) Shutdown(ctx context.Context) {
 		}
 	}()
 	s.grpc.GracefulStop()
-}
-
-func (s fraudService) Reload(_ context.Context, r *frauddv1.ReloadRequest) (*frauddv1.ReloadResponse, error) {
-	if err := refuseUnknown("the request", r); err != nil {
-		return nil, err
-	} else if s.Server.Reload == nil {
-		return nil, status.Error(codes.Unimplemented, "this server has no config to reload")
-	} else if err := s.Server.Reload(); err != nil {
-		return nil, status.Error(codes.FailedPrecondition, messageOf(err))
-	}
-	return &frauddv1.ReloadResponse{}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/fraudd/fraudd/core/fraud"
@@ -50,11 +51,7 @@ func pack(tensors []fraud.Tensor) (entries map[string]entry, data []byte, err er
 
 // unpack reads the tensors in the order of their bytes.
 func unpack(entries map[string]entry, data []byte) ([]fraud.Tensor, error) {
-	var names []string
-	for name := range entries {
-		names = append(names, name)
-	}
-	slices.SortFunc(names, func(a, b string) int {
+	names := slices.SortedFunc(maps.Keys(entries), func(a, b string) int {
 		x, y := entries[a].Offsets, entries[b].Offsets
 		return cmp.Or(slices.Compare(x[:], y[:]), cmp.Compare(a, b))
 	})

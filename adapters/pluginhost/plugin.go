@@ -22,12 +22,11 @@ const DefaultTimeout = 2 * time.Second
 var (
 	// ErrNeedsModel is the error of starting a plugin that trains without a fit.
 	ErrNeedsModel = errors.New("its plugin scores only with a trained model; run fraudd train, and name the file as its model")
-	// ErrCannotTrain is the error of giving a job or a fit to a plugin that does not train.
-	ErrCannotTrain = errors.New("its plugin does not train, and takes no model")
 
 	// ErrCannotAugment is the error of giving an order to a plugin that does not augment.
 	ErrCannotAugment = errors.New("its plugin does not augment; name one that does")
 
+	errCannotTrain  = errors.New("its plugin does not train, and takes no model")
 	errCannotImport = errors.New("its plugin takes only a model that fraudd train wrote")
 	errCannotScore  = errors.New("its plugin does not claim the ability to score")
 )
@@ -123,7 +122,7 @@ func (p *Plugin) Train(ctx context.Context, job fraud.Job, report func(fraud.Pro
 	}
 	defer s.close()
 	if !s.about.Trains {
-		return fraud.Fit{}, ErrCannotTrain
+		return fraud.Fit{}, errCannotTrain
 	}
 	fit, err := s.client.Train(ctx, job, report)
 	return fit, s.explain(err)

@@ -73,7 +73,7 @@ func TestAbilitiesMustSuitTheCall(t *testing.T) {
 	p, _ := logged(t, playing("puppet"))
 	_, train := p.Train(t.Context(), fraud.Job{}, nil)
 	_, load := p.Load(t.Context(), fraud.Fit{})
-	if !errors.Is(train, ErrCannotTrain) || !errors.Is(load, ErrCannotTrain) {
+	if !errors.Is(train, errCannotTrain) || !errors.Is(load, errCannotTrain) {
 		t.Errorf("a plain scorer gave %v and %v", train, load)
 	}
 }
