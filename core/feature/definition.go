@@ -60,3 +60,11 @@ func (d Definition) fault(attribute string, err error) error {
 	}
 	return &DefinitionError{d.Name, attribute, err}
 }
+
+// Check returns an error unless a feature block can have this definition's name.
+func (d Definition) Check() error {
+	if _, taken := fields[d.Name]; taken && d.Value != d.Name {
+		return d.fault("", fmt.Errorf("a field has that name; choose another, or make the field an input with value = %q", d.Name))
+	}
+	return nil
+}

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -162,4 +163,23 @@ func (s *Scorer) Stages() []StageWork {
 		all[k].Gate = &gate
 	}
 	return append(all, of(s.Name, len(c.Gates), &c.blending))
+}
+
+// Apart has each stage of an ensemble score all of its rows, as that stage would with no chain.
+// For any other scorer it does nothing.
+func (s *Scorer) Apart(ctx context.Context, rows fraud.Rows, use func(stage *Scorer, scores fraud.Scores) error) error {
+	if s.chain == nil {
+		return nil
+	}
+	var room fraud.Rows
+	for _, st := range s.chain.stages {
+		scores, _, err := st.Probabilities(ctx, st.of(rows, &room))
+		if err == nil {
+			err = use(st.Scorer, scores)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

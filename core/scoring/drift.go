@@ -140,7 +140,7 @@ func (in *binning) bin(b *Batch, row int) int {
 	if !s.takesText() {
 		return in.OfNumber(b.rows.At(row, s.at))
 	}
-	if !s.Text && !s.isMissing(&b.rows, row) && !slices.Contains(b.rows.Row(row)[s.at:][:len(s.Vocabulary)], 1) {
+	if s.isUnknown(&b.rows, row) {
 		return in.OtherWord()
 	}
 	return in.OfWord(s.text(b.rows, row))

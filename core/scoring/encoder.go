@@ -1,7 +1,7 @@
 package scoring
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -69,11 +69,7 @@ func (e *Encoder) unknown(field string) error {
 			known = append(known, f.Name)
 		}
 	}
-	hint := name.DidYouMean(field, known)
-	if hint == "" {
-		hint = "; the inputs are " + e.inputList()
-	}
-	return fmt.Errorf("unknown input %.80q%s", field, hint)
+	return fmt.Errorf("unknown input %.80q%s", field, cmp.Or(name.DidYouMean(field, known), "; the inputs are "+e.inputList()))
 }
 
 func (e *Encoder) inputList() string {
@@ -114,12 +110,6 @@ func (e *Encoder) Fields(columns []string) (fields []fraud.Field, lacking []stri
 	return fields, lacking
 }
 
-// Encode returns a table's rows. Columns that are no field are passed over.
-func (e *Encoder) Encode(table *fraud.Table) (fraud.Rows, error) {
-	rows := e.erased(fraud.Rows{}, table.N)
-	return rows, e.fill(rows, table)
-}
-
 // erased returns n rows with every value missing, in the memory of old if it fits.
 func (e *Encoder) erased(old fraud.Rows, n int) fraud.Rows {
 	rows := e.blank
@@ -133,63 +123,19 @@ func (e *Encoder) erased(old fraud.Rows, n int) fraud.Rows {
 	return rows
 }
 
-// ErrWantsText is the fault of a column that was read as numbers.
-var ErrWantsText = errors.New("holds numbers where the scorer takes text")
-
-// RowError is a fault in one row of a table, which counts from 0.
-type RowError struct {
-	Row int
-	Err error
+// Number reads back an input of an encoded row, by its index in [Scorer.Inputs].
+func (e *Encoder) Number(rows fraud.Rows, row, input int) float32 {
+	return rows.At(row, e.slots[input].at)
 }
 
-func (e *RowError) Error() string { return fmt.Sprintf("row %d: %v", e.Row+1, e.Err) }
+// Word is [Encoder.Number] for an input that takes text. One outside the vocabulary is "".
+func (e *Encoder) Word(rows fraud.Rows, row, input int) string { return e.slots[input].text(rows, row) }
 
-func (e *RowError) Unwrap() error { return e.Err }
-
-func (e *Encoder) fill(rows fraud.Rows, table *fraud.Table) error {
-	fields := make([]*Field, len(table.Columns))
-	for i, column := range table.Columns {
-		if f := e.find(column.Name); f != nil && len(f.slots) > 0 {
-			if f.Text && column.Text == nil {
-				return fmt.Errorf("column %q %w", column.Name, ErrWantsText)
-			} else if !f.Text && column.Text != nil {
-				return fmt.Errorf("column %q holds text where the scorer takes numbers", column.Name)
-			}
-			fields[i] = f
-		}
+// CopyInput gives row i of to the value that an input has in row j of from.
+func (e *Encoder) CopyInput(input int, to fraud.Rows, i int, from fraud.Rows, j int) {
+	if s := &e.slots[input]; s.Text {
+		to.TextRow(i)[s.at] = from.Text(j, s.at)
+	} else {
+		copy(to.Row(i)[s.at:], from.Row(j)[s.at:][:max(len(s.Vocabulary), 1)])
 	}
-	// Columns become rows a block at a time, so that the rows stay in cache.
-	const block = 256
-	for from := 0; from < table.N; from += block {
-		for i, f := range fields {
-			if f == nil {
-				continue
-			}
-			if err := e.fillColumn(rows, from, min(from+block, table.N), f, &table.Columns[i]); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-func (e *Encoder) fillColumn(rows fraud.Rows, from, to int, f *Field, column *fraud.Column) error {
-	switch {
-	case f.Text:
-		for row := from; row < to; row++ {
-			e.putText(rows, row, f, column.Text.At(row))
-		}
-	case f.source == nil:
-		at := e.slots[f.slots[0]].at
-		for row := from; row < to; row++ {
-			rows.Numbers[row*rows.Width+at] = column.Numbers[row]
-		}
-	default:
-		for row := from; row < to; row++ {
-			if err := e.putNumber(rows.Row(row), f, column.Numbers[row]); err != nil {
-				return &RowError{Row: row, Err: err}
-			}
-		}
-	}
-	return nil
 }

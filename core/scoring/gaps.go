@@ -1,10 +1,6 @@
 package scoring
 
-import (
-	"slices"
-
-	"github.com/fraudd/fraudd/core/fraud"
-)
+import "github.com/fraudd/fraudd/core/fraud"
 
 // Gap counts the rows in which an input told a scorer nothing.
 type Gap struct {
@@ -45,7 +41,7 @@ func (g *Gaps) Add(rows fraud.Rows) {
 		for row := range rows.N {
 			if s.isMissing(&rows, row) {
 				gap.Missing++
-			} else if !s.Text && !slices.Contains(rows.Row(row)[s.at:][:len(s.Vocabulary)], 1) {
+			} else if s.isUnknown(&rows, row) {
 				gap.Unknown++
 			}
 		}

@@ -74,6 +74,11 @@ func (s *slot) isMissing(rows *fraud.Rows, row int) bool {
 	return fraud.IsMissing(rows.Numbers[row*rows.Width+s.at])
 }
 
+// isUnknown reports whether the row has a word that is outside the input's vocabulary.
+func (s *slot) isUnknown(rows *fraud.Rows, row int) bool {
+	return !s.Text && !s.isMissing(rows, row) && !slices.Contains(rows.Row(row)[s.at:][:len(s.Vocabulary)], 1)
+}
+
 // text reads back what putText wrote. A word outside the vocabulary is lost.
 func (s *slot) text(rows fraud.Rows, row int) string {
 	if s.Text {

@@ -229,7 +229,7 @@ func (w *walk) settleUnblended(err error) {
 		for k, a := range w.answers {
 			if a.err == nil && a.scores.Fraud(i) > highest {
 				route.Stage, highest = w.chain.stages[k].Name, a.scores.Fraud(i)
-				Recast(w.out.Row(row), a.scores.Row(i))
+				recast(w.out.Row(row), a.scores.Row(i))
 			}
 		}
 		route.lose(err, w.Name)

@@ -46,7 +46,7 @@ func (k *category) names() (names []string) {
 		return nil
 	}
 	for _, word := range k.words[:min(len(k.words), mostCells)] {
-		names = append(names, k.name+"="+word)
+		names = append(names, fraud.WordColumn(k.name, word))
 	}
 	return names
 }
