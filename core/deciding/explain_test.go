@@ -34,6 +34,27 @@ func TestARehearsalSeesTheHistoryAndStaysOutOfIt(t *testing.T) {
 	d.wantHistory("a", 1, 0)
 }
 
+func TestAVariantTakesThePlaceOfItsPayment(t *testing.T) {
+	d := newDesk(t)
+	judge, _ := deskJudge(t, nil, feature.Definition{Name: "spent", Aggregate: "sum", Of: "amount", By: []string{"account"}, Window: month})
+	noError(t, d.Reload(t.Context(), judge))
+	for _, p := range []*deciding.Payment{pay("earlier", "a", 1), pay("beside", "a", 2), pay("p", "a", 2), pay("other", "b", 2)} {
+		d.decide(p)
+	}
+	for _, test := range []struct {
+		variant *deciding.Payment
+		spent   int
+	}{{pay("p", "a", 2), 20}, {pay("p", "b", 2), 10}, {pay("p", "a", 3), 30}, {pay("new", "a", 2), 30}} {
+		test.variant.Amount = new(99.0)
+		r, err := d.Rehearse(t.Context(), test.variant)
+		noError(t, err)
+		if spent := featureOf(r, "spent"); spent != test.spent || r.Amount != 99 {
+			t.Errorf("%+v comes after %d were spent, want %d", test.variant, spent, test.spent)
+		}
+	}
+	d.wantHistory("a", 3, 0)
+}
+
 func TestAStoredDecisionIsExplainedAsItWouldHaveBeen(t *testing.T) {
 	d := newDesk(t)
 	plain, asked := pay("plain", "a", 1), pay("asked", "b", 1)

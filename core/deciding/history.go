@@ -157,15 +157,18 @@ func (h *history) note(received time.Time) {
 // featurise fills a batch with the features of some payments, and adds them to the history
 // unless it has them.
 func (h *history) featurise(b *feature.Batch, records []*fraud.Record, known bool) {
-	b.Reset()
-	for _, r := range records {
-		h.add(b, &r.Transaction, nil)
-	}
-	if known {
+	if h.load(b, records); known {
 		h.engine.Peek(b)
 	} else {
 		h.engine.Pay(b)
 		h.changed = true
+	}
+}
+
+func (h *history) load(b *feature.Batch, records []*fraud.Record) {
+	b.Reset()
+	for _, r := range records {
+		h.add(b, &r.Transaction, nil)
 	}
 }
 

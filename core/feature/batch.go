@@ -15,7 +15,9 @@ import (
 // Batch is payments on their way through an engine, which fills in its frame. It is reused.
 type Batch struct {
 	formula.Frame
-	set *Set
+	// Variants has each payment that peeks take the place of the first, which it then does not see.
+	Variants bool
+	set      *Set
 
 	times  []micros
 	points []point
@@ -54,6 +56,7 @@ func (s *Set) NewBatch() *Batch {
 // Reset empties the batch.
 func (b *Batch) Reset() {
 	b.N, b.times, b.points, b.steps, b.stepOf = 0, b.times[:0], b.points[:0], b.steps[:0], b.stepOf[:0]
+	b.Variants = false
 	for i, kind := range b.set.kinds {
 		b.Columns[i].Resize(kind, 0)
 		b.given[i] = b.given[i][:0]

@@ -97,12 +97,15 @@ func (g *group) read(b *Batch, first row, index int) {
 func (g *group) readBeside(b *Batch, first row, index int, mode mode) {
 	k, t := b.keys[g.selector][index], b.times[index]
 	s := g.series(k)
-	end := g.place(s, t)
+	end, self := g.place(s, t), index
+	if b.Variants && b.keys[g.selector][0] == k {
+		self = 0
+	}
 	// Of the payments with its time, it sees none that came after it. One that peeks may be among
 	// them, and is then taken to be the last that looks like it.
 	for at := end; at > 0 && g.time(s.rows[at-1]) == t; at-- {
 		other := s.rows[at-1]
-		if mode == peeking && g.alike(other, first+row(index)) && b.joins(g.selector, index) {
+		if mode == peeking && g.alike(other, first+row(self)) && b.joins(g.selector, self) {
 			end = at - 1
 			break
 		}
