@@ -1,13 +1,16 @@
 package console
 
 import (
+	"bytes"
+	"io/fs"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 )
 
-// A module that the page does not name would load only once another has asked for it.
 func TestThePageNamesEachFile(t *testing.T) {
 	page, files := Load()
 	var named []string
@@ -17,5 +20,19 @@ func TestThePageNamesEachFile(t *testing.T) {
 	slices.Sort(named)
 	if all := slices.Sorted(maps.Keys(files)); !slices.Equal(slices.Compact(named), all) {
 		t.Errorf("it names %q of %q", named, all)
+	}
+}
+
+func TestTheScriptHasEachModuleOnceAndBeforeItsUse(t *testing.T) {
+	script := join("main")
+	if left := regexp.MustCompile(`(?m)^(import|export)\b.*`).Find(script); left != nil {
+		t.Errorf("it cannot join %s", left)
+	}
+	modules, _ := fs.Glob(embedded, "files/*.js")
+	for _, file := range modules {
+		name := " " + strings.TrimSuffix(path.Base(file), ".js") + "_js"
+		if declared := []byte(name + " = "); bytes.Count(script, declared) != 1 || bytes.Index(script, []byte(name)) != bytes.Index(script, declared) {
+			t.Errorf("%s is not imported, or imports in a circle", file)
+		}
 	}
 }

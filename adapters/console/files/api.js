@@ -1,6 +1,6 @@
 // Paths are relative, so that the console works under a proxy's prefix.
 
-// session says whose key is in use, if any is, and whether it may read and label.
+// session says whose key is in use, if any is, whether it may read and label, and whether it has lapsed.
 export const session = {}
 
 export class Refusal extends Error {
@@ -23,7 +23,7 @@ async function call(path, options, secret = sessionStorage.getItem(secretItem)) 
   } catch {
     throw new Refusal(0, 'the daemon does not answer')
   }
-  if (response.status === 401 && session.read) signOut() // the key was removed, or the first one added
+  if (response.status === 401 && session.read) location.reload() // the key was removed, or the first one added
   if (!response.ok) throw new Refusal(response.status, body?.error ?? `the answer was HTTP ${response.status}`)
   return body
 }
@@ -52,8 +52,13 @@ function unlessUnknown(error) {
 
 // resume fills in the session, unless a key has yet to be given.
 export async function resume() {
-  if (sessionStorage.getItem(secretItem)) Object.assign(session, await get('console/session').catch(unlessUnknown))
-  else if (!(await get('console/door')).locked) Object.assign(session, {read: true, label: true})
+  const {locked} = await call('console/door', {}, null) // as the page has preloaded it
+  if (!locked) {
+    Object.assign(session, {read: true, label: true})
+  } else if (sessionStorage.getItem(secretItem)) {
+    Object.assign(session, await get('console/session').catch(unlessUnknown) ?? {lapsed: true})
+    if (session.lapsed) sessionStorage.removeItem(secretItem)
+  }
 }
 
 export function signOut() {
