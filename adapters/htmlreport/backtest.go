@@ -13,7 +13,7 @@ func backtest(b *deciding.Backtest) section {
 		Tables: sides(b, "", "new", "old"),
 	}
 	if b.Old != nil {
-		s.Text = append(s.Text, "Rows that either model is known to have learned from are left out.")
+		s.Text = append(s.Text, "If either model was trained on this very log, the rows that it learned from are left out.")
 	}
 	return s
 }

@@ -166,9 +166,9 @@ func (f findings) withRules() string {
 	}
 	side, worth := f.backtest.New, ""
 	if sums := money(side.FraudsStopped.Money, number); sums != "" {
-		worth = ", worth " + sums + ","
+		worth = ", worth " + sums
 	}
-	return fmt.Sprintf("The policy stops %s of %s%s and misses %s. It wrongly stops %s and asks for %s.",
-		some(side.FraudsStopped.Payments), several(f.backtest.Frauds.Payments, "fraud"), worth, some(side.FraudsMissed.Payments),
+	return fmt.Sprintf("The policy stops %s of %s%s, sends %s to review and misses %s. It wrongly stops %s and asks for %s.",
+		some(side.FraudsStopped.Payments), several(f.backtest.Frauds.Payments, "fraud"), worth, some(side.FraudsReviewed.Payments), some(side.FraudsMissed.Payments),
 		several(side.GoodStopped.Payments, "good payment"), several(side.Reviews, "review"))
 }

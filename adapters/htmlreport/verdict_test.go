@@ -140,7 +140,7 @@ func TestABacktestAndItsTrials(t *testing.T) {
 	d.want(t, "script")
 	d.want(t, "h2", "Verdict", "Backtest", "Trials", "What it costs", "Scorers side by side", "The funnel", "Calibration", "Inputs that matter", "Model card", "sum")
 	d.says(t,
-		"In standard mode and before any rules", "The policy stops 36 of 40 frauds, worth 360.00 "+currency+", and misses 4. It wrongly stops 1 good payment",
+		"In standard mode and before any rules", "The policy stops 36 of 40 frauds, worth 360.00 "+currency+", sends none to review and misses 4. It wrongly stops 1 good payment",
 		"the new config misses 36 fewer frauds than the old one. That is more than chance. The money missed changes by −360.00 "+currency,
 		"it misses 3 fewer frauds than the live policy. That could be chance.", "The challenger sameNo decision would change.",
 		"frauds missed"+"4"+"40"+"−36", "legitimate → fraudulent"+"36"+"1", markup("rule")+"37"+"36", markup("shadow"), markup("stage"), markup("gate"),
