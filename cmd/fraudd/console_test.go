@@ -244,6 +244,74 @@ func TestTheQueueIsWorkedFromTheKeyboardBehindAProxy(t *testing.T) {
 	a.reads("by night shift")
 }
 
+func TestUndoingSparesAnotherReviewersLabel(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "fraudd.hcl", reviewLarge)
+	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
+	ids := withReviews(t, d)
+	other := func(id string) {
+		d.text(t, "/v1/labels", fmt.Sprintf(`{"id": %q, "label": "fraudulent", "by": "late shift"}`, id))
+	}
+	a := openConsole(t, "http://"+d.HTTP+"/")
+	a.visit("queue")
+	a.await(`localStorage['fraudd.reviewer'] = 'day shift'`)
+
+	a.sees(ids[0])
+	other(ids[0])
+	a.press("l")
+	a.reads("Meanwhile late shift had labelled it fraudulent")
+	a.sees(ids[1])
+	a.press("u")
+	a.reads("Undone. The payment is labelled fraudulent")
+
+	a.press("j")
+	a.sees(ids[1])
+	a.press("l")
+	a.sees(ids[2])
+	other(ids[1])
+	a.press("u")
+	a.reads("Nothing is undone")
+	if diff := cmp.Diff(map[string]string{ids[0]: "fraudulent day shift", ids[1]: "fraudulent late shift"}, exportedLabels(t, dir)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOddTextsNeitherShowACardNorHideAPayment(t *testing.T) {
+	const card, id = "4111 1111 1111 1111", "5555555555554444" // which only looks like one
+	dir := t.TempDir()
+	write(t, dir, "fraudd.hcl", reviewLarge)
+	d := serve(t, dir, "-c", "fraudd.hcl")
+	d.text(t, "/v1/decisions", fmt.Sprintf(`{"id": %q, "account": %q, "amount": 900, "currency": "\u202eRUE", "merchant": %q, "device": %[2]q,
+		"attributes": {"note": "visa 4111111111111111 12/30", "order": "4111111111111112"}}`, id, card, strings.Repeat("M", 1000)))
+	a := openConsole(t, "http://"+d.HTTP+"/")
+	a.visit("queue")
+	a.press("/" + card + "\r")
+	a.reads("1 open in all", "account: …1111", "visa …1111 12/30", "4111111111111112", id, "900.00 \ufffdRUE")
+	a.sees(id)
+	a.await(`!/4111.?1111.?1111.?1111|\u202e/.test(document.body.textContent + location.href)`)
+	a.await(`document.querySelector('.head').offsetHeight < innerHeight / 2`)
+}
+
+func TestTheConsoleOfATablesModelThatFreezes(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir, "cards.csv", cards(1500, 1))
+	fraudd(t, dir, "train", "cards.csv", "--out", "m", "--plugin", "kestrel", "--set", "epochs=5")
+	d := serve(t, dir, "-c", "m/fraudd.hcl")
+	a := openConsole(t, "http://"+d.HTTP+"/")
+	a.visit("try")
+	a.await(`document.querySelector('details').open = true`)
+	a.reads("Risk is 0, as given with the payment")
+
+	if err := syscall.Kill(d.children(t)[0], syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	d.text(t, "/v1/decisions", `{"id": "p", "account": "a", "amount": 1234.5, "features": {"RISK": 1}}`)
+	a.visit("queue")
+	a.reads("Chance of fraud\nno score", "Expected loss\n1,234.50", "Label\nnone yet", "It was decided without kestrel")
+	a.await(`document.querySelector('.desk details').open = true`)
+	a.reads("Amount is 1,234.5", "Risk is 1, as given with the payment")
+}
+
 func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
@@ -281,6 +349,13 @@ func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {
 	a.press("day shift\r")
 	a.sees(ids[1])
 	a.await(`!JSON.stringify(localStorage).includes('fraudd_')`)
+
+	write(t, dir, "fraudd.hcl", reviewLarge+viewer.block)
+	if err := d.Process.Signal(syscall.SIGHUP); err != nil {
+		t.Fatal(err)
+	}
+	a.reads("no longer takes the key of this tab")
+	a.await(`sessionStorage.length == 0`)
 	if diff := cmp.Diff(map[string]string{ids[0]: "legitimate day shift desk"}, exportedLabels(t, dir)); diff != "" {
 		t.Error(diff)
 	}
@@ -346,18 +421,29 @@ func TestTheConsoleWordsEachFeatureAndTellsOfReplacedModels(t *testing.T) {
 	for i, amount := range []int{10, 10, 140} {
 		d.text(t, "/v1/decisions", fmt.Sprintf(`{"id": "p%d", "account": "a", "amount": %d, "time": "2025-03-01T1%[1]d:00:00Z", "merchant": "m%[1]d",
 			"category": "fuel", "country": "DE", "home_country": "DE", "lat": 50, "lon": 8, "card_present": true, "device": "phone"}`, i, amount))
+		if i == 0 {
+			d.text(t, "/v1/labels", `{"id": "p0", "label": "legitimate", "time": "2025-03-01T11:30:00Z"}`)
+		}
 	}
 	a := openConsole(t, "http://"+d.HTTP+"/")
 	a.visit("payment?id=p2")
 	a.await(`document.querySelector('details').open = true`)
 	a.reads("The amount is 14 times this account's usual", "It came 60 minutes after the account's previous payment",
-		"The account made 2 other payments in the 24 hours before", "About 67% of the account's payments have this device",
+		"The account made 2 other payments in the 24 hours before", "At least 66% of the account's payments in the 90 days before were made with this device",
+		"At least 66% of the account's payments in the 90 days before were made between 10:00 and 13:00", "The account was first seen 2 hours before",
+		"None of the settled payments with this account in the 97 days before were frauds", "The fraud rate of this category is put at 0.48%",
 		"Payments with this account in the 7 days before had 2 different values of merchant")
 	if text := a.text(); strings.Contains(text, "worked out as") || strings.Contains(text, "NaN") || strings.Contains(text, "undefined") {
 		t.Errorf("a built-in feature has no phrase:\n%s", text)
 	} else if strings.Contains(text, "The models in force") {
 		t.Errorf("it doubts the models that decided:\n%s", text)
 	}
+
+	d.text(t, "/v1/decisions", `{"id": "back", "account": "a", "amount": -1234.5, "currency": "CHF", "time": "2025-03-01T23:00:00Z", "country": "CH"}`)
+	a.visit("payment?id=back")
+	a.await(`document.querySelector('details').open = true`)
+	a.reads("Refund of 1,234.50 CHF", "The refund is 23 times this account's usual", "the account spent nothing in CHF",
+		"The account made no payment between 22:00 and 01:00", "Under half of the account's recent payments were made in this country")
 
 	a.do(chromedp.Navigate("about:blank"))
 	d.stop(t, syscall.SIGTERM)

@@ -2,6 +2,7 @@ package deciding
 
 import (
 	"slices"
+	"time"
 
 	"github.com/fraudd/fraudd/core/feature"
 	"github.com/fraudd/fraudd/core/fraud"
@@ -17,7 +18,10 @@ type Lineup struct {
 	Rules     []ShownRule    `json:"rules"`
 	// Features holds those behind the live decisions, a challenger's too.
 	Features []feature.Definition `json:"features"`
-	Zone     string               `json:"zone"`
+	// Given names the inputs that only a payment's own features can supply.
+	Given      []string      `json:"given,omitempty"`
+	LabelDelay time.Duration `json:"label_delay"`
+	Zone       string        `json:"zone"`
 }
 
 // Contender is the policy's own scorer, or a [Rival].
@@ -41,7 +45,8 @@ type ShownRule struct {
 func (j *Judge) Lineup() Lineup {
 	l := Lineup{
 		Live: j.contender(), Rivals: []Contender{}, OnFailure: j.OnFailure, Rules: []ShownRule{},
-		Features: append([]feature.Definition{}, j.Features.Defined()...), Zone: zoneOf(j.Features).String(),
+		Features: append([]feature.Definition{}, j.Features.Defined()...), Given: j.Features.Unmade(),
+		LabelDelay: j.Features.LabelDelay, Zone: zoneOf(j.Features).String(),
 	}
 	for _, rival := range j.rivals {
 		c := rival.contender()

@@ -1,12 +1,14 @@
 import {get, post, session} from './api.js'
 import {fill, h} from './dom.js'
-import {body, head} from './dossier.js'
+import {body, head, isSettled} from './dossier.js'
 import {money, sentence} from './format.js'
-import {reviewer} from './identity.js'
+import {isOwn, reviewer} from './identity.js'
 import {button, empty, hint, problem, toast} from './parts.js'
 
 // Reasons that come within so many milliseconds are drawn together with their payment.
 const patience = 150
+
+const state = label => label === 'review' ? 'left for a check' : `labelled ${label}`
 
 // A Desk shows one payment at a time, and is the only way to label one.
 export class Desk {
@@ -72,17 +74,18 @@ export class Desk {
       element.className = label
       return element
     }
-    const settled = record.label && record.label !== 'review'
-    return h('div.buttons', action('Fraudulent', 'fraudulent', 'f'), action('Legitimate', 'legitimate', 'l'), settled && action('Reopen', 'review', 'r'))
+    return h('div.buttons', action('Fraudulent', 'fraudulent', 'f'), action('Legitimate', 'legitimate', 'l'), isSettled(record) && action('Reopen', 'review', 'r'))
   }
 
   async #label(label) {
     const view = this.#view, {record} = view
     if (!record || !this.element.checkVisibility() || this.#saving) return
-    const before = record.label ?? 'review'
     if (!await this.#save(view, label)) return
-    this.#undoable.push({id: record.id, label: before})
-    toast(`${money(record.payment.amount, record.payment.currency)} is labelled ${label}.`, button('Undo', () => this.#undo(), 'u'))
+    // Someone else may have labelled it while it was on the screen.
+    const other = view.record.labels?.slice(record.labels?.length).findLast(given => given.label !== label || !isOwn(given))
+    this.#undoable.push({id: record.id, label, before: (other ?? record).label ?? 'review'})
+    toast(`${money(record.payment.amount, record.payment.currency)} is ${state(label)}.`,
+      other && ` Meanwhile ${other.by ?? other.key ?? 'someone else'} had labelled it ${other.label}.`, button('Undo', () => this.#undo(), 'u'))
     if (view === this.#view && label !== 'review') this.page.goOn?.()
   }
 
@@ -94,9 +97,13 @@ export class Desk {
     this.#saving = true
     await this.page.goBack(last.id)
     this.#saving = false
-    if (this.#view.record?.id === last.id && await this.#save(this.#view, last.label)) {
+    if (this.#view.record?.id !== last.id) return
+    if (this.#view.record.label !== last.label) {
       this.#undoable.pop()
-      toast(`Undone. The payment is now labelled ${last.label}.`)
+      toast('Nothing is undone, since someone else has labelled it after you.')
+    } else if (await this.#save(this.#view, last.before)) {
+      this.#undoable.pop()
+      toast(`Undone. The payment is ${state(last.before)}.`)
     }
   }
 
@@ -113,7 +120,7 @@ export class Desk {
       return true
     } catch (error) {
       const message = `the label of ${view.id} ${error.status ? 'was not' : 'may not have been'} saved: ${error.message}`
-      if (view === this.#view && this.element.isConnected) fill(this.#trouble, problem({message}, ' Give it again.'))
+      if (view === this.#view && this.element.isConnected) fill(this.#trouble, problem({message}, ' Give it again.')).scrollIntoView({block: 'nearest'})
       else toast(sentence({message}))
       return false
     } finally {

@@ -1,3 +1,5 @@
+import {hideCards, legible} from './text.js'
+
 // h makes an element, as in h('a.button', {href}, 'Open'). A child that is no node becomes text, and never markup.
 export function h(selector, ...children) {
   const [tag, ...classes] = selector.split('.')
@@ -14,7 +16,7 @@ export function h(selector, ...children) {
 
 // fill replaces an element's children, leaving out false, null, undefined and ''.
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter(child => isGiven(child) && child !== ''))
+  element.replaceChildren(...children.flat(Infinity).filter(child => isGiven(child) && child !== '').map(asChild))
   return element
 }
 
@@ -24,5 +26,10 @@ export function morph(node, into) {
   if (node.childNodes.length !== children.length || !node.cloneNode().isEqualNode(into.cloneNode())) node.replaceWith(into)
   else children.forEach((child, i) => morph(node.childNodes[i], child))
 }
+
+const asChild = child => typeof child === 'string' ? hideCards(legible(child)) : child
+
+// wholeId is for a payment's id, since one in ten long numbers passes for a card's.
+export const wholeId = id => h('bdi', new Text(legible(id)))
 
 const isGiven = value => value != null && value !== false

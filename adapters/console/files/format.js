@@ -8,6 +8,8 @@ const numbers = options => lazily(() => new Intl.NumberFormat('en', options))
 
 export const count = numbers({maximumFractionDigits: 0})
 export const figure = numbers({maximumSignificantDigits: 3})
+// fine keeps the cents of a large number.
+export const fine = numbers({maximumSignificantDigits: 3, maximumFractionDigits: 2, roundingPriority: 'morePrecision'})
 const twoDigits = numbers({maximumSignificantDigits: 2})
 const cents = numbers({minimumFractionDigits: 2, maximumFractionDigits: 2})
 const exact = numbers({minimumFractionDigits: 2, maximumFractionDigits: 8})

@@ -2,12 +2,14 @@
 import {session, signIn, signOut} from './api.js'
 import {fill, h} from './dom.js'
 import {showHelp} from './keys.js'
-import {ask, button, field, hint, problem} from './parts.js'
+import {ask, button, field, hint, note, problem} from './parts.js'
 
 const nameItem = 'fraudd.reviewer'
 
 // reviewer asks only once, and gives '' for someone who would not say, or null if they cancel.
 export const reviewer = async () => localStorage.getItem(nameItem) ?? await askName()
+
+export const isOwn = ({by = '', key}) => by === localStorage.getItem(nameItem) && key === session.key
 
 async function askName() {
   const input = h('input', {name: 'reviewer', value: localStorage.getItem(nameItem), maxlength: 40, autocomplete: 'name', autofocus: true})
@@ -42,6 +44,7 @@ export const askForKey = root => new Promise(resolve => {
   fill(root, h('form.card.signin', {onsubmit},
     h('h1', 'Sign in'),
     h('p.muted', 'This daemon asks for an API key. It stays in this tab until you close that.'),
+    session.lapsed && note('The daemon no longer takes the key of this tab. A label that you gave just now was not saved.'),
     field('Key', input), trouble, h('button.primary', 'Sign in'),
     hint('Whoever runs the daemon can make one:'), h('pre', 'fraudd key new NAME --roles read,label')))
   input.focus()

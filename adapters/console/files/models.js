@@ -19,7 +19,7 @@ export async function models({root}) {
 
 function scorers(contender, m) {
   const {prefilters = [], members = []} = scorerOf(contender)
-  const role = name => name === contender.scorer ? 'decides' : prefilters.includes(name) ? 'pre-filter' : members.includes(name) ? 'member' : 'on call'
+  const role = name => name === contender.scorer ? 'final score' : prefilters.includes(name) ? 'pre-filter' : members.includes(name) ? 'member' : 'on call'
   return table(['Scorer', 'Role', 'Plugin', '>Inputs', 'Digest', 'State'], contender.scorers.map(s => {
     const up = m.sum('plugin_up', {scorer: s.name, rival: contender.name ?? ''})
     return [

@@ -101,7 +101,7 @@ function drift(m) {
   if (all.length === 0) return card('Drift', hint(`It is measured from 1,000 recent rows on, and there are ${count(Math.max(...samples.map(s => s.value)))}.`))
   const over = all.filter(d => d.value > d.limit).length
   return card(['Drift', status(!over, over ? `${over} of ${all.length} past the limit` : 'All within the limit')],
-    table(['Of', 'Against its limit', '>Drift', '>Limit'], all.slice(0, Math.max(driftsShown, over + 1)).map(d => [
+    table(['Score or input', 'Against its limit', '>Drift', '>Limit'], all.slice(0, Math.max(driftsShown, over + 1)).map(d => [
       [d.input ?? h('b', 'The score'), d.source === 'score' && [' ', tag('ready rows')]],
       h('span.limit', bar(d.value / d.limit / 2, d.value > d.limit ? 'fraudulent' : 'plain')),
       h(d.value > d.limit ? 'b' : 'span', d.value.toFixed(2)), d.limit.toFixed(2),

@@ -1,10 +1,12 @@
 import {get} from './api.js'
 import {Desk} from './desk.js'
 import {fill, h} from './dom.js'
+import {isSettled} from './dossier.js'
 import {count, money, percent, roundMoney, when} from './format.js'
 import {onKeys} from './keys.js'
 import {lineup, loadLineup} from './lineup.js'
 import {badge, button, empty, field, howToFeed, link, poll, problem} from './parts.js'
+import {hideCards} from './text.js'
 
 const pageSize = 30
 
@@ -16,7 +18,7 @@ export async function queue({root, parameters: {id, ...filter}, signal}) {
   await page.start(id)
 }
 
-const isOpen = review => !review.label || review.label === 'review'
+const isOpen = review => !isSettled(review)
 
 class Queue {
   // Those that get a label stay in the list until it is refreshed, so that a slip can be found.
@@ -166,7 +168,8 @@ class Queue {
       row.tabIndex = other === id || !this.rows.has(id) ? 0 : -1
     }
     this.root.classList.toggle('reading', Boolean(id))
-    history.replaceState(null, '', link('queue', {...this.filter, id}))
+    const {account = ''} = this.filter // which stays out of the browser's history if it is a card number
+    history.replaceState(null, '', link('queue', {...this.filter, account: hideCards(account) === account && account, id}))
     if (!id) return this.desk.show(this.nothing())
     const row = this.rows.get(id)
     if (this.list.contains(document.activeElement)) row?.firstChild.focus({preventScroll: true})

@@ -1,13 +1,14 @@
 import {get, post} from './api.js'
-import {fill, h} from './dom.js'
-import {loadLineup} from './lineup.js'
+import {fill, h, wholeId} from './dom.js'
+import {lineup, loadLineup} from './lineup.js'
 import {empty, field, heading, hint, link, problem} from './parts.js'
 import {features, figures, rules, stages, why} from './verdict.js'
 
-const example = {
+const example = () => ({
   id: 'example', account: 'example', amount: 940, currency: 'EUR', merchant: 'gadget-shop', category: 'electronics',
   country: 'US', home_country: 'DE', card_present: false, device: 'new-phone', lat: 40.71, lon: -74.01, account_opened: '2024-03-31',
-}
+  ...lineup.given && {features: Object.fromEntries(lineup.given.map(name => [name, 0]))},
+})
 
 const text = {read: value => value, write: value => value}
 const number = {...text, read: Number, attributes: {type: 'number', step: 'any'}}
@@ -35,7 +36,7 @@ const fields = [
 
 export async function trial({root, parameters: {from}}) {
   const [stored] = await Promise.all([from && get('console/payment', {id: from}), loadLineup()])
-  const start = stored?.payment ?? example, result = h('div.stack', {'aria-live': 'polite'})
+  const start = stored?.payment ?? example(), result = h('div.stack', {'aria-live': 'polite'})
   const controls = fields.map(([name, , kind]) => Object.assign(kind.control?.() ?? h('input', {autocomplete: 'off', ...kind.attributes}),
     {name, spellcheck: false, required: ['id', 'account', 'amount'].includes(name), value: name in start ? kind.write(start[name]) : ''}))
 
@@ -59,7 +60,7 @@ export async function trial({root, parameters: {from}}) {
     heading('Try a payment', 'It is decided against the real history. Nothing is stored, and no window or count changes.'),
     h('div.columns.trial',
       h('form.card', {onsubmit},
-        stored ? hint('From ', h('a', {href: link('payment', {id: from})}, from), '. Clear the time to try it as of now.') : hint('This is an example. Name a real account to use its history.'),
+        stored ? hint('From ', h('a', {href: link('payment', {id: from})}, wholeId(from)), ', whose place it takes. Clear the time to try it as of now.') : hint('This is an example. Name a real account to use its history.'),
         h('div.fields', fields.map(([, label], i) => field(label, controls[i]))),
         h('div.buttons', h('button.primary', 'Decide'))),
       result))

@@ -1,10 +1,10 @@
 // How a payment came by its decision, whether it is stored or only tried.
 import {h} from './dom.js'
-import {figure, percent} from './format.js'
+import {figure, fine, percent} from './format.js'
 import {bar, badge, card, hint, note, table, tag} from './parts.js'
 import {say} from './words.js'
 
-export const chance = score => score == null ? 'none' : percent(score)
+export const chance = score => score == null ? 'no score' : percent(score)
 
 // why takes the scorer's reasons, or an error, as an explanation.
 export function why(record, explanation) {
@@ -23,11 +23,11 @@ export function why(record, explanation) {
         h(`div.effect.${tone}`, {title: `${r.effect > 0 ? '+' : ''}${figure(r.effect)} in log-odds, against the score without it`},
           r.effect > 0 ? '▲ raises risk' : '▼ lowers risk', bar(Math.abs(r.effect) / strongest, tone)))
     })),
-    explanation.reasons && inputs.length === 0 && hint('No single input moves its score.'),
+    explanation.reasons && (explanation.score ?? record.score) != null && inputs.length === 0 && hint('No single input moves its score.'),
     record.missing && hint(`It lacked ${record.missing.join(', ')}, which the model had in training.`))
 }
 
-const shown = value => typeof value === 'number' ? figure(value) : JSON.stringify(value)
+const shown = value => typeof value === 'number' ? fine(value) : JSON.stringify(value)
 
 // unique keeps the first of those with the same words, such as the hour's sine and cosine.
 const unique = items => items.filter((item, i) => items.findIndex(other => other.words === item.words) === i)
@@ -60,5 +60,5 @@ export function features(record) {
 // figures are those at the head of a payment.
 export const figures = (record, ...more) => h('dl.figures', [
   ['Decision', record.decision ? badge(record.decision) : tag('Imported')], ['Chance of fraud', chance(record.score)],
-  ['Of needing a check', record.probabilities?.review != null && percent(record.probabilities.review)], ...more, ['Decided by challenger', record.challenger],
+  ['Chance it only needs a check', record.probabilities?.review != null && percent(record.probabilities.review)], ...more, ['Decided by challenger', record.challenger],
 ].filter(([, value]) => value).map(([name, value]) => h('div', h('dt', name), h('dd', value))))
