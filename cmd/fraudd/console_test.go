@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -292,7 +293,7 @@ func TestOddTextsNeitherShowACardNorHideAPayment(t *testing.T) {
 	a.await(`document.querySelector('.head').offsetHeight < innerHeight / 2`)
 }
 
-func TestTheConsoleOfATablesModelThatFreezes(t *testing.T) {
+func TestTheConsoleGivesNoChanceOfFraudWhereThereIsNone(t *testing.T) {
 	dir := t.TempDir()
 	write(t, dir, "cards.csv", cards(1500, 1))
 	fraudd(t, dir, "train", "cards.csv", "--out", "m", "--plugin", "kestrel", "--set", "epochs=5")
@@ -310,6 +311,13 @@ func TestTheConsoleOfATablesModelThatFreezes(t *testing.T) {
 	a.reads("Chance of fraud\nno score", "Expected loss\n1,234.50", "Label\nnone yet", "It was decided without kestrel")
 	a.await(`document.querySelector('.desk details').open = true`)
 	a.reads("Amount is 1,234.5", "Risk is 1, as given with the payment")
+
+	write(t, dir, "unlabelled.csv", regexp.MustCompile(`(?m),\w+$`).ReplaceAllString(cards(1500, 1), ""))
+	fraudd(t, dir, "train", "unlabelled.csv", "--out", "u", "--plugin", "isoforest")
+	a.do(chromedp.Navigate("about:blank"))
+	a.base.Store(new("http://" + serve(t, dir, "-c", "u/fraudd.hcl").HTTP + "/"))
+	a.visit("try")
+	a.reads("Anomaly score")
 }
 
 func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {

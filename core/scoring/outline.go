@@ -16,6 +16,8 @@ type Outline struct {
 	Digest     string        `json:"digest,omitempty"`
 	Inputs     int           `json:"inputs"`
 	Thresholds policy.ByMode `json:"thresholds,omitempty"`
+	// Unlabelled says that its score only ranks.
+	Unlabelled bool `json:"unlabelled,omitempty"`
 	// Trained is zero unless the scorer learned from a log.
 	Trained Period `json:"trained,omitzero"`
 	// Prefilters and Members are the stages of an ensemble.
@@ -43,6 +45,7 @@ type LearnedRule struct {
 // Outline describes the scorer as it is now.
 func (s *Scorer) Outline() Outline {
 	o := Outline{Name: s.Name, Plugin: s.Plugin, Starter: s.Starter, Digest: s.Digest, Inputs: len(s.slots), Thresholds: s.Thresholds}
+	o.Unlabelled = s.Origin != nil && s.Origin.Unlabelled
 	if s.Origin != nil && s.Origin.Log != nil {
 		o.Trained = s.Origin.Log.Learned
 	}

@@ -3,7 +3,7 @@
 // session says whose key is in use, if any is, whether it may read and label, and whether it has lapsed.
 export const session = {}
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(status, message) {
     super(message)
     this.status = status

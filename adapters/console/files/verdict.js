@@ -1,6 +1,7 @@
 // How a payment came by its decision, whether it is stored or only tried.
 import {h} from './dom.js'
 import {figure, fine, percent} from './format.js'
+import {lineup, scorerOf} from './lineup.js'
 import {bar, badge, card, hint, note, table, tag} from './parts.js'
 import {say} from './words.js'
 
@@ -57,8 +58,14 @@ export function features(record) {
     table(['In words', 'Feature', '>Value'], all.map(([name, value]) => [say(name, value, record.payment), h('code', name), value === null ? 'missing' : shown(value)])))
 }
 
+// A model that had no labels gives no probability.
+function scoreName({challenger, stage}) {
+  const decider = lineup.rivals.find(rival => rival.name === challenger) ?? lineup.live
+  return scorerOf(decider, stage)?.unlabelled ? 'Anomaly score' : 'Chance of fraud'
+}
+
 // figures are those at the head of a payment.
 export const figures = (record, ...more) => h('dl.figures', [
-  ['Decision', record.decision ? badge(record.decision) : tag('Imported')], ['Chance of fraud', chance(record.score)],
+  ['Decision', record.decision ? badge(record.decision) : tag('Imported')], [scoreName(record), chance(record.score)],
   ['Chance it only needs a check', record.probabilities?.review != null && percent(record.probabilities.review)], ...more, ['Decided by challenger', record.challenger],
 ].filter(([, value]) => value).map(([name, value]) => h('div', h('dt', name), h('dd', value))))
