@@ -106,8 +106,8 @@ func TestDecisionsAndCardsInALog(t *testing.T) {
 }
 
 func TestAuthorsAreFoundInAnySpellingAndAreNoInputsOfATable(t *testing.T) {
-	want := fraud.Author{By: "=Ann", Key: "desk"}
-	log, err := readLog(t, "time,account,amount,label,Label By,LABEL_KEY\n2025-01-01,a,1,fraud,'=Ann,desk\n", Options{})
+	want := fraud.Author{By: "=early", Key: "desk"}
+	log, err := readLog(t, "time,account,amount,label,Label By,LABEL_KEY\n2025-01-01,a,1,fraud,'=early,desk\n", Options{})
 	must(t, err)
 	equal(t, log.At(0).LabelAuthor, want)
 

@@ -22,7 +22,7 @@ type payment struct {
 	Lat           float64   `json:"lat"`
 	Lon           float64   `json:"lon"`
 	CardPresent   bool      `json:"card_present"`
-	Device        string    `json:"device"`
+	Device        string    `json:"device,omitempty"`
 	AccountOpened time.Time `json:"account_opened"`
 }
 
@@ -38,16 +38,18 @@ type decision struct {
 	Decision fraud.Decision
 }
 
-func (c *client) decide(ctx context.Context, tx fraud.Transaction) (fraud.Decision, error) {
-	body, err := json.Marshal(payment{
+// Request returns the body that asks for the decision on a simulated payment.
+func Request(tx *fraud.Transaction) []byte {
+	body, _ := json.Marshal(payment{ // which cannot fail on the simulator's values
 		ID: tx.ID, Account: tx.Account, Amount: tx.Amount, Time: tx.Time, Currency: tx.Currency, Merchant: tx.Merchant,
 		Category: tx.Category, Country: tx.Country, HomeCountry: tx.HomeCountry, Lat: tx.Place.Lat, Lon: tx.Place.Lon,
 		CardPresent: tx.CardPresent == fraud.Yes, Device: tx.Device, AccountOpened: tx.AccountOpened,
 	})
-	if err != nil {
-		return "", err
-	}
-	reply, err := call[decision](ctx, c, "/v1/decisions", body)
+	return body
+}
+
+func (c *client) decide(ctx context.Context, tx fraud.Transaction) (fraud.Decision, error) {
+	reply, err := call[decision](ctx, c, "/v1/decisions", Request(&tx))
 	return reply.Decision, err
 }
 

@@ -109,7 +109,7 @@ func TestOpenAPIFitsRealExchanges(t *testing.T) {
 	exchange(400, "POST", "/v1/decisions", `{"id":"q"}`)
 	exchange(409, "POST", "/v1/decisions", payment(`"id":"p"`))
 	exchange(413, "POST", "/v1/decisions", payment(`"id":"`+strings.Repeat("x", maxPaymentBody)+`"`))
-	exchange(200, "POST", "/v1/labels", `{"id":"p","label":"review","by":"Ann","time":"2025-03-01"}`)
+	exchange(200, "POST", "/v1/labels", `{"id":"p","label":"review","by":"early","time":"2025-03-01"}`)
 	exchange(200, "POST", "/v1/decisions", payment(`"id":"open"`))
 	exchange(200, "GET", "/v1/reviews?account=a&min_amount=0.5&limit=1", "")
 	exchange(400, "GET", "/v1/reviews?min_amount=-1", "")

@@ -63,3 +63,8 @@ func newBar(w io.Writer, what string, steps int, known bool) *progressbar.Progre
 		progressbar.OptionSetSpinnerChangeInterval(0),
 	)
 }
+
+// Wait is Watch for work whose length is not known.
+func Wait(w io.Writer, what string) (stop func()) {
+	return Watch(w, what, func() float64 { return -1 })
+}

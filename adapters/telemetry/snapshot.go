@@ -29,7 +29,7 @@ type Series struct {
 func (m *Metrics) Snapshot() Snapshot {
 	now := time.Now()
 	s := Snapshot{Started: m.started, Now: now, Trends: m.trend.read(now), Metrics: make(map[string][]Series), Bounds: latencies}
-	families, _ := m.Gatherer().Gather() // which gives all that it can, as a scrape does
+	families, _ := m.registry.Gather() // which gives all that it can, as a scrape does
 	for _, family := range families {
 		name, ours := strings.CutPrefix(family.GetName(), "fraudd_")
 		if !ours {

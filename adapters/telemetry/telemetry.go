@@ -73,12 +73,9 @@ func New(version string) *Metrics {
 	return m
 }
 
-// Gatherer reads the metrics from within the process.
-func (m *Metrics) Gatherer() prometheus.Gatherer { return m.registry }
-
 // Handler answers a scrape.
 func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.Gatherer(), promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError})
 }
 
 type answer struct {

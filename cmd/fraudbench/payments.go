@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"iter"
 	"os"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fraudd/fraudd/adapters/dataset"
+	"github.com/fraudd/fraudd/adapters/feeder"
 	"github.com/fraudd/fraudd/core/fraud"
 	"github.com/fraudd/fraudd/core/simulate"
 )
@@ -43,32 +43,9 @@ func (l *lab) traffic(accounts, wanted int) (warm int, requests [][]byte, err er
 		}
 	})
 	for e, ok := next(); ok && len(requests) < wanted; e, ok = next() {
-		requests = append(requests, post("/v1/decisions", paymentJSON(&e.Transaction)))
+		requests = append(requests, post("/v1/decisions", feeder.Request(&e.Transaction)))
 	}
 	return warm, requests, errors.Join(err, history.Close())
-}
-
-func paymentJSON(tx *fraud.Transaction) []byte {
-	body, _ := json.Marshal(struct { // none of these can fail
-		ID          string    `json:"id"`
-		Time        time.Time `json:"time"`
-		Account     string    `json:"account"`
-		Amount      float64   `json:"amount"`
-		Currency    string    `json:"currency"`
-		Merchant    string    `json:"merchant"`
-		Category    string    `json:"category"`
-		Country     string    `json:"country"`
-		HomeCountry string    `json:"home_country"`
-		Lat         float64   `json:"lat"`
-		Lon         float64   `json:"lon"`
-		CardPresent bool      `json:"card_present"`
-		Device      string    `json:"device,omitempty"`
-		Opened      time.Time `json:"account_opened"`
-	}{
-		tx.ID, tx.Time, tx.Account, tx.Amount, tx.Currency, tx.Merchant, tx.Category, tx.Country, tx.HomeCountry,
-		tx.Place.Lat, tx.Place.Lon, tx.CardPresent == fraud.Yes, tx.Device, tx.AccountOpened,
-	})
-	return body
 }
 
 // A payer sends the payments that are next in time, each once, so some overtake others.

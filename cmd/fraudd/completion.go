@@ -128,7 +128,7 @@ func configuredScorers(cmd *cobra.Command, _ []string, _ string) (names []string
 
 func moreRoles(_ *cobra.Command, _ []string, typed string) (lists []string, _ cobra.ShellCompDirective) {
 	chosen := typed[:strings.LastIndex(typed, ",")+1]
-	for _, role := range []access.Role{access.Decide, access.Label, access.Read, access.Admin} {
+	for _, role := range access.Roles() {
 		if !strings.Contains(chosen, string(role)) {
 			lists = append(lists, chosen+string(role))
 		}

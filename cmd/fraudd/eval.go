@@ -131,7 +131,7 @@ func (a *app) evaluate(service *scoring.Service, file *source, scope inquiry, ba
 
 func (a *app) finish(e *training.Evaluation, file *source, scope inquiry) (result evaluation, err error) {
 	report.Gaps(a.cmd.ErrOrStderr(), file.Name(), file.given(e.Gaps))
-	defer report.Watch(a.cmd.ErrOrStderr(), "measuring", func() float64 { return -1 })()
+	defer report.Wait(a.cmd.ErrOrStderr(), "measuring")()
 	if result.Verdict, err = e.Finish(scope.Scope); err != nil {
 		return result, fmt.Errorf("%s: %w", file.Name(), err)
 	}

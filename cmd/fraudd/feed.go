@@ -61,7 +61,7 @@ func (f *feedFlags) feed(cmd *cobra.Command, opts simulate.Options) error {
 	if !cmd.Flags().Changed("days") {
 		opts.Days = pastDays
 	}
-	stop := report.Watch(notes, "waiting for the daemon", func() float64 { return -1 })
+	stop := report.Wait(notes, "waiting for the daemon")
 	feed, err := feeder.Open(ctx, feeder.Options{
 		Options: opts, URL: f.to, Key: strings.TrimSpace(os.Getenv(keyVariable)), Patience: 10 * time.Second, Force: f.force,
 	})

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -18,6 +19,7 @@ import (
 	"github.com/fraudd/fraudd/adapters/console"
 	"github.com/fraudd/fraudd/adapters/grpcapi"
 	"github.com/fraudd/fraudd/adapters/httpapi"
+	"github.com/fraudd/fraudd/adapters/telemetry"
 	"github.com/fraudd/fraudd/core/access"
 	"github.com/fraudd/fraudd/core/deciding"
 )
@@ -35,8 +37,6 @@ type front struct {
 	server     config.Server
 	log        hclog.Logger
 	http, grpc net.Listener
-	// observe is nil, or told of each request, with its HTTP status or gRPC code.
-	observe func(route string, status int, took time.Duration)
 
 	gate  *access.Gate
 	terms atomic.Pointer[terms]
@@ -119,12 +119,12 @@ func (f *front) consoleURL() string {
 }
 
 // serve answers requests until ctx is done, and then drains. about goes into the line that says it is ready.
-func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, m *monitor, about ...any) error {
+func (f *front) serve(ctx context.Context, service *deciding.Service, reload func() error, m *telemetry.Metrics, about ...any) error {
 	httpServer, grpcServer := httpapi.New(service, f.log.Named("http")), grpcapi.New(service, f.log.Named("grpc"))
-	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, f.observe, m.handler()
+	httpServer.Gate, httpServer.Reload, httpServer.Observe, httpServer.Metrics = f.gate, reload, m.Observe, m.Handler()
 	page, files := console.Load()
-	httpServer.Console = &httpapi.Console{Page: page, Files: files, Overview: m.overview}
-	grpcServer.Gate, grpcServer.Reload, grpcServer.Observe = f.gate, reload, f.observe
+	httpServer.Console = &httpapi.Console{Page: page, Files: files, Overview: func() ([]byte, error) { return json.Marshal(m.Snapshot()) }}
+	grpcServer.Gate, grpcServer.Reload, grpcServer.Observe = f.gate, reload, m.Observe
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return httpServer.Serve(f.http) })
 	group.Go(func() error { return grpcServer.Serve(f.grpc) })

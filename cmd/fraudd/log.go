@@ -33,7 +33,7 @@ func (a *app) readLog(file *source, needLabels bool) (*dataset.Log, error) {
 }
 
 func (a *app) computing() (stop func()) {
-	return report.Watch(a.cmd.ErrOrStderr(), "computing features", func() float64 { return -1 })
+	return report.Wait(a.cmd.ErrOrStderr(), "computing features")
 }
 
 // featurise reads a log and computes all that there is to learn from.

@@ -17,6 +17,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fraudd/fraudd/adapters/telemetry"
 	"github.com/fraudd/fraudd/core/fraud"
 )
 
@@ -133,13 +134,13 @@ rule "huge" {
 }
 
 // wantAllExported looks for each metric that the manual or an alert names, in a daemon's and in
-// those of a monitor that has met trouble.
+// others that have met trouble.
 func wantAllExported(t *testing.T, d *daemon) {
 	t.Helper()
-	troubled, reply := newMonitor(), httptest.NewRecorder()
-	troubled.observe("/v1/score", http.StatusServiceUnavailable, time.Second)
-	troubled.watcher().Decided(&fraud.Record{Outcome: &fraud.Outcome{Degraded: []string{"trees"}}})
-	troubled.handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", http.NoBody))
+	troubled, reply := telemetry.New(""), httptest.NewRecorder()
+	troubled.Observe("/v1/score", http.StatusServiceUnavailable, time.Second)
+	troubled.Decided(&fraud.Record{Outcome: &fraud.Outcome{Degraded: []string{"trees"}}})
+	troubled.Handler().ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/metrics", http.NoBody))
 	exported := append(d.text(t, "/metrics", ""), reply.Body.Bytes()...)
 	for _, file := range []string{alertRules, "../../docs/monitoring.md"} {
 		for _, name := range regexp.MustCompile(`fraudd_\w+`).FindAllString(string(must(os.ReadFile(file))), -1) {

@@ -18,7 +18,7 @@ func (d *serving) reload() error {
 	}
 	start := time.Now()
 	err := d.replaceConfig()
-	if d.monitor.reloaded(err); err != nil {
+	if d.metrics.Reloaded(err); err != nil {
 		d.log.Error("the reload failed, and the old config stays in force", "error", err)
 		return err
 	}

@@ -67,7 +67,7 @@ func TestTheQueueFollowsLabelsImportsAndBackups(t *testing.T) {
 				d.ok(t, "/v1/decisions", cardPayment(i))
 			}
 			d.queue(t, 6)
-			d.ok(t, "/v1/labels", `[{"id":"p0","label":"fraudulent"},{"id":"p1","label":"review","by":"Ann"}]`)
+			d.ok(t, "/v1/labels", `[{"id":"p0","label":"fraudulent"},{"id":"p1","label":"review","by":"early"}]`)
 			before := d.queue(t, 5)
 			// Payment i is of 10.5 + i², at minute i and the merchant i mod 3.
 			page := as(new(frauddv1.ListReviewsResponse), d.text(t, "/v1/reviews?account=4111111111111111&merchant=m2&rule=all&min_amount=15&from=2025-03-01", ""))
@@ -86,7 +86,7 @@ func TestTheQueueFollowsLabelsImportsAndBackups(t *testing.T) {
 				if got := d.queue(t, 4); !slices.Equal(got, slices.DeleteFunc(slices.Clone(before), func(id string) bool { return id == "p2" })) {
 					t.Errorf("the queue was %q, and is %q", before, got)
 				}
-				mustMatch(t, string(d.text(t, "/v1/decisions/p1", "")), `"by":"Ann"`)
+				mustMatch(t, string(d.text(t, "/v1/decisions/p1", "")), `"by":"early"`)
 			}
 		})
 	}
@@ -112,26 +112,26 @@ func TestALabelKeepsItsAuthorWhichNoCallerCanForge(t *testing.T) {
 	for i := range 3 {
 		post(desk, "/v1/decisions", cardPayment(i), "^200")
 	}
-	post(desk, "/v1/labels", `{"id":"p0","label":"review","time":"2025-03-02","by":" Zoë "}`, "^200")
-	post(desk, "/v1/labels", `{"id":"p0","label":"fraudulent","time":"2025-03-03","by":"Ann"}`, "^200")
-	post(bot, "/v1/labels", `{"id":"p0","label":"fraudulent","by":"Bob"}`, "^200")
+	post(desk, "/v1/labels", `{"id":"p0","label":"review","time":"2025-03-02","by":" équipe "}`, "^200")
+	post(desk, "/v1/labels", `{"id":"p0","label":"fraudulent","time":"2025-03-03","by":"early"}`, "^200")
+	post(bot, "/v1/labels", `{"id":"p0","label":"fraudulent","by":"late"}`, "^200")
 	post(bot, "/v1/labels", `{"id":"p0","label":"review","time":"2025-03-02"}`, "^200")
 	post(bot, "/v1/labels", `{"id":"p2","label":"review","key":"desk"}`, `^400 .*unknown field \\"key`)
 	post(bot, "/v1/labels", `{"id":"p2","label":"review","by":"a\nb"}`, `^400 .*by.* has a control character`)
 	post(bot, "/v1/labels", `{"id":"p2","label":"review","by":"`+strings.Repeat("x", 1025)+`"}`, `^400 .*by.* has 1025 bytes`)
 	mustMatch(t, fmt.Sprint(overGRPC(&frauddv1.Label{Id: "p2", Label: "review", Key: "desk"})), "InvalidArgument.*only the daemon")
-	if err := overGRPC(&frauddv1.Label{Id: "p1", Label: "legitimate", By: "Cy"}); err != nil {
+	if err := overGRPC(&frauddv1.Label{Id: "p1", Label: "legitimate", By: "night"}); err != nil {
 		t.Fatal(err)
 	}
 	mustMatch(t, askWith(d.client, desk, "GET", "http://"+d.HTTP+"/v1/decisions/p0"),
-		`"labels":\[{"label":"review","time":"2025-03-02T00:00:00Z","by":"Zoë","key":"desk"},{"label":"fraudulent","time":"2025-03-03T00:00:00Z","by":"Ann","key":"desk"}\]`)
+		`"labels":\[{"label":"review","time":"2025-03-02T00:00:00Z","by":"équipe","key":"desk"},{"label":"fraudulent","time":"2025-03-03T00:00:00Z","by":"early","key":"desk"}\]`)
 	mustMatch(t, askWith(d.client, bot, "GET", "http://"+d.HTTP+"/v1/reviews"), "^403")
 
 	export := string(fraudd(t, dir, "export", "--state-dir", "state"))
-	mustMatch(t, export, `^id,.*,label_by,label_key\np0,.*,Ann,desk\np1,.*,Cy,bot\np2,.*,,\n$`)
+	mustMatch(t, export, `^id,.*,label_by,label_key\np0,.*,early,desk\np1,.*,night,bot\np2,.*,,\n$`)
 	write(t, dir, "log.csv", export)
 	if out := said(t, dir, "import", "log.csv", "--state-dir", "copy") + said(t, dir, "score", "log.csv"); strings.Contains(out, "label_by") {
 		t.Errorf("the authors are taken for data:\n%s", out)
 	}
-	mustMatch(t, string(fraudd(t, dir, "export", "--state-dir", "copy")), `\np0,.*,Ann,desk\np1,.*,Cy,bot\np2,.*,,\n$`)
+	mustMatch(t, string(fraudd(t, dir, "export", "--state-dir", "copy")), `\np0,.*,early,desk\np1,.*,night,bot\np2,.*,,\n$`)
 }

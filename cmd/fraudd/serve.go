@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fraudd/fraudd/adapters/telemetry"
 	"github.com/fraudd/fraudd/core/deciding"
 	"github.com/fraudd/fraudd/core/fraud"
 )
@@ -57,20 +58,19 @@ func (a *app) serve(s *settings) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, store.Close()) }()
-	a.cardKey, a.monitor = store.CardKey(), newMonitor()
-	d.front.observe = a.monitor.observe
+	a.cardKey, a.metrics = store.CardKey(), telemetry.New(version())
 	if d.judge, err = a.startJudge(); err != nil {
 		return err
 	}
 	d.service, err = deciding.Open(ctx, d.judge, store, deciding.Options{
-		Mask: fraud.NewMask(a.cardKey), Retention: a.Store.Retention, Watcher: a.monitor.watcher(),
+		Mask: fraud.NewMask(a.cardKey), Retention: a.Store.Retention, Watcher: a.metrics,
 		Warn: func(err error) { a.log.Warn("the upkeep of the store failed", "error", err) },
 	})
 	if err != nil {
 		return errors.Join(err, d.judge.Close())
 	}
 	defer func() { err = errors.Join(err, d.close()) }()
-	a.monitor.follow(d.service)
+	a.metrics.Open(d.service.StoreReady)
 	go debug.FreeOSMemory() // what reading the history took
 	stopControl, err := a.serveControl(store)
 	if err != nil {
@@ -82,7 +82,7 @@ func (a *app) serve(s *settings) (err error) {
 			_ = d.reload() // which has logged it
 		}
 	}()
-	return d.front.serve(ctx, d.service, d.reload, a.monitor, "scorer", a.Policy.Scorer, "state", store.String())
+	return d.front.serve(ctx, d.service, d.reload, a.metrics, "scorer", a.Policy.Scorer, "state", store.String())
 }
 
 func (d *serving) close() error {

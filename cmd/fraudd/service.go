@@ -97,3 +97,20 @@ func (a *app) start(n *node[running]) {
 	}
 	n.problems = append(n.problems, a.ScorerProblems(n.Name, err)...)
 }
+
+// meter has a daemon count the work of a scorer that has just started.
+func (a *app) meter(r running) {
+	if a.metrics == nil {
+		return
+	}
+	a.metrics.Watch(a.rival, r.scorer, r.plugin)
+	if r.scorer.Name != a.Policy.Scorer {
+		return
+	}
+	for _, rule := range a.Rules {
+		a.metrics.Expect(rule.Name)
+	}
+	if r.scorer.Baseline == nil {
+		a.log.Info("drift is not measured, since the scorer has no baseline; fraudd train stores one in a lone model or an ensemble's", "scorer", r.scorer.Name)
+	}
+}

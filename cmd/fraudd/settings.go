@@ -5,9 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
-	"github.com/hashicorp/go-hclog"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -97,48 +95,4 @@ func withBuiltins(sources config.Sources) config.Sources {
 	sources.Builtins, sources.BuiltinAugmenters = slices.Sorted(maps.Keys(builtins)), slices.Sorted(maps.Keys(builtinAugmenters))
 	sources.DefaultScorers, sources.DefaultSettings = defaultScorers, defaultSettings
 	return sources
-}
-
-// app is what every command that has a config works with.
-type app struct {
-	*config.Config
-	cmd *cobra.Command
-	log hclog.Logger
-
-	// cardKey and monitor are nil unless it is a daemon's, and rival is "" unless it is a rival's.
-	cardKey []byte
-	monitor *monitor
-	rival   string
-
-	warnOfStarter sync.Once
-}
-
-// with returns the same command's app for another config.
-func (a *app) with(cfg *config.Config) *app {
-	return &app{Config: cfg, cmd: a.cmd, log: a.log, cardKey: a.cardKey, monitor: a.monitor}
-}
-
-func (s *settings) app(cmd *cobra.Command) (*app, error) {
-	cfg, err := s.load()
-	if cfg == nil {
-		return nil, err
-	}
-	log := hclog.New(&hclog.LoggerOptions{
-		Name:       "fraudd",
-		Output:     cmd.ErrOrStderr(),
-		Level:      hclog.LevelFromString(cfg.Log.Level),
-		JSONFormat: cfg.Log.Format == "json",
-	})
-	return &app{Config: cfg, cmd: cmd, log: log}, err
-}
-
-// runs turns what a command does with its config into a cobra RunE.
-func (s *settings) runs(do func(a *app, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		a, err := s.app(cmd)
-		if err != nil {
-			return err
-		}
-		return do(a, args)
-	}
 }

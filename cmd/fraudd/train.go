@@ -127,10 +127,6 @@ func (a *app) train(path string, f *trainFlags, set []string) error {
 	if err := modeldir.Check(f.out, names, f.force); err != nil {
 		return err
 	}
-	dir, err := filepath.Abs(f.out)
-	if err != nil {
-		return err
-	}
 	f.Unsupervised = !slices.ContainsFunc(c.trainees, func(t *trainee) bool { return !t.opened.Unsupervised })
 	plan, err := a.plan(path, f.Options)
 	if err != nil {
@@ -145,7 +141,15 @@ func (a *app) train(path string, f *trainFlags, set []string) error {
 	if err != nil {
 		return err
 	}
+	return c.save(f.out, path, plan, outcomes)
+}
 
+// save writes the models of a course on the data at path into the folder out.
+func (c *course) save(out, path string, plan *training.Plan, outcomes []*training.Outcome) error {
+	dir, err := filepath.Abs(out)
+	if err != nil {
+		return err
+	}
 	var files []modeldir.File
 	var results bytes.Buffer // printed last, so that a closed pipe cannot cost the models
 	summary := training.NewSummary(plan)
@@ -153,10 +157,10 @@ func (a *app) train(path string, f *trainFlags, set []string) error {
 		outcome := outcomes[i]
 		file, err := modelfile.Marshal(outcome.Model)
 		if err != nil {
-			return a.ScorerProblems(t.Name, err)
+			return c.ScorerProblems(t.Name, err)
 		}
 		files = append(files, modeldir.File{Name: fileName(t), Data: file})
-		a.Scorer(t.Name).Model = filepath.Join(dir, fileName(t))
+		c.Scorer(t.Name).Model = filepath.Join(dir, fileName(t))
 		summary.Add(t.Name, outcome)
 		write := report.Outcome
 		if slices.ContainsFunc(c.trainees, func(above *trainee) bool { return slices.Contains(above.stages, t) }) {
@@ -177,16 +181,16 @@ func (a *app) train(path string, f *trainFlags, set []string) error {
 	files = append(files,
 		modeldir.File{Name: metricsName, Data: append(metrics, '\n')},
 		modeldir.File{Name: reportName, Data: page},
-		modeldir.File{Name: configName, Data: a.Marshal(dir), Private: a.MayHoldSecrets()})
-	if err := a.cmd.Context().Err(); err != nil {
+		modeldir.File{Name: configName, Data: c.Marshal(dir), Private: c.MayHoldSecrets()})
+	if err := c.cmd.Context().Err(); err != nil {
 		return err
 	}
-	if err := modeldir.Save(f.out, files); err != nil {
+	if err := modeldir.Save(out, files); err != nil {
 		return err
 	}
-	if _, err := results.WriteTo(a.cmd.OutOrStdout()); err != nil {
+	if _, err := results.WriteTo(c.cmd.OutOrStdout()); err != nil {
 		return err
 	}
-	a.cmd.PrintErrf("\nwrote %s; serve, score and eval take -c %s\n", f.out, filepath.Join(f.out, configName))
+	c.cmd.PrintErrf("\nwrote %s; serve, score and eval take -c %s\n", out, filepath.Join(out, configName))
 	return nil
 }

@@ -22,9 +22,15 @@ const (
 	Admin  Role = "admin"
 )
 
-// ParseRole takes the name of a role that a key can be given.
+// Roles lists those that a key can be given.
+func Roles() []Role { return []Role{Decide, Label, Read, Admin} }
+
+// ParseRole takes the name of one of [Roles].
 func ParseRole(word string) (Role, error) {
-	known := []string{string(Decide), string(Label), string(Read), string(Admin)}
+	var known []string
+	for _, role := range Roles() {
+		known = append(known, string(role))
+	}
 	if !slices.Contains(known, word) {
 		return "", fmt.Errorf("unknown role %.12q%s", word, cmp.Or(name.DidYouMean(word, known), "; use decide, label, read or admin"))
 	}

@@ -100,11 +100,13 @@ func (s *Server) Running() bool {
 	}
 }
 
-// Stop shuts the server down in good order.
-func (s *Server) Stop() { s.end(syscall.SIGTERM) }
-
 // Kill is kill -9.
-func (s *Server) Kill() { s.end(syscall.SIGKILL) }
+func (s *Server) Kill() {
+	if s.Running() {
+		s.signal(syscall.SIGKILL)
+		<-s.ended
+	}
+}
 
 // Freeze leaves the server's connections open and unanswered.
 func (s *Server) Freeze() { s.signal(syscall.SIGSTOP) }
@@ -114,14 +116,6 @@ func (s *Server) Thaw() { s.signal(syscall.SIGCONT) }
 
 func (s *Server) signal(signal syscall.Signal) {
 	_ = s.process.Process.Signal(signal) // it may have ended
-}
-
-func (s *Server) end(signal syscall.Signal) {
-	if s.Running() {
-		s.signal(signal)
-		s.Thaw()
-		<-s.ended
-	}
 }
 
 // Do sends a command, and returns the reply: a text as it is, and anything else as Go prints it.
