@@ -63,7 +63,7 @@ func section(t *testing.T, name, heading string) string {
 func follow(t *testing.T, dir, page string) string {
 	t.Helper()
 	script := regexp.MustCompile(`(?m)^.*pip install.*\n`).ReplaceAllString(strings.Join(fenced(page, "sh"), ""), "")
-	return string(runIn(t, dir, "env", "GOPROXY=off", "GOFLAGS=-mod=readonly", "GOWORK=off", "sh", "-exc", script))
+	return string(runIn(t, dir, "env", "GOPROXY=off", "GOFLAGS="+os.Getenv("GOFLAGS")+" -mod=readonly", "GOWORK=off", "sh", "-exc", script))
 }
 
 // followServing is follow for a page that starts $daemon, which gets free ports and does not outlive it.
