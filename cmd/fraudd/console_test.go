@@ -303,9 +303,7 @@ func TestTheConsoleGivesNoChanceOfFraudWhereThereIsNone(t *testing.T) {
 	a.await(`document.querySelector('details').open = true`)
 	a.reads("Risk is 0, as given with the payment")
 
-	if err := syscall.Kill(d.children(t)[0], syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	freeze(t, d.children(t)[0])
 	d.text(t, "/v1/decisions", `{"id": "p", "account": "a", "amount": 1234.5, "features": {"RISK": 1}}`)
 	a.visit("queue")
 	a.reads("Chance of fraud\nno score", "Expected loss\n1,234.50", "Label\nnone yet", "It was decided without kestrel")

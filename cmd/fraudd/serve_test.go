@@ -162,11 +162,8 @@ func TestALoneKilledPluginNeverClearsAPaymentAndComesBack(t *testing.T) {
 		t.Fatalf("the daemon has the children %v, want one plugin", plugins)
 	}
 	// Frozen first, so that a request is sure to be in its hands when it dies.
-	if err := syscall.Kill(plugins[0], syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	freeze(t, plugins[0])
 	time.AfterFunc(300*time.Millisecond, func() { _ = syscall.Kill(plugins[0], syscall.SIGKILL) })
-	time.Sleep(50 * time.Millisecond)
 	status, got := d.post(t, request)
 	if status != http.StatusServiceUnavailable || got.Decision != "review" || got.Score != nil || !slices.Equal(got.Degraded, []string{"kestrel"}) {
 		t.Errorf("got %d %+v", status, got)
@@ -240,4 +237,19 @@ func TestASecondDaemonIsToldAllThatItNeeds(t *testing.T) {
 	first := serve(t, dir)
 	said := refused(t, dir, "serve", "--http", strings.TrimPrefix(first.HTTP, "http://"), "--grpc", "127.0.0.1:0", "--state-dir", "second")
 	mustMatch(t, said, "address already in use.*its own --http, --grpc and --state-dir")
+}
+
+// freeze returns once a process has stopped, which is some time after the signal.
+func freeze(t *testing.T, pid int) {
+	t.Helper()
+	if err := syscall.Kill(pid, syscall.SIGSTOP); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "it has stopped", func() bool {
+		threads, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/stat", pid))
+		return !slices.ContainsFunc(threads, func(path string) bool {
+			stat, err := os.ReadFile(path)
+			return err == nil && !bytes.Contains(stat, []byte(") T "))
+		})
+	})
 }
