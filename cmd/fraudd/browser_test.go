@@ -35,6 +35,7 @@ func browser(t *testing.T) context.Context {
 }
 
 func TestTheReportInABrowser(t *testing.T) {
+	t.Parallel()
 	tab, dir := browser(t), t.TempDir()
 	const file, class = "<img src=a>.csv", "</svg><img src=b>"
 	write(t, dir, file, strings.ReplaceAll(cards(1500, 1), "web", class))
@@ -102,6 +103,7 @@ func TestTheReportInABrowser(t *testing.T) {
 }
 
 func TestTheReportOfAChainFitsAPhone(t *testing.T) {
+	t.Parallel()
 	tab, dir := browser(t), t.TempDir()
 	write(t, dir, "log.csv", string(fraudd(t, dir, "simulate", "--accounts", "100", "--days", "40", "--seed", "5")))
 	said := decode[evaluation](fraudd(t, dir, "eval", "log.csv", "--json", "--report", "log.html")).Backtest

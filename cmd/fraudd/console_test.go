@@ -171,6 +171,7 @@ func exportedLabels(t *testing.T, dir string) map[string]string {
 }
 
 func TestTheQueueIsWorkedFromTheKeyboardBehindAProxy(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
 	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
@@ -246,6 +247,7 @@ func TestTheQueueIsWorkedFromTheKeyboardBehindAProxy(t *testing.T) {
 }
 
 func TestUndoingSparesAnotherReviewersLabel(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
 	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
@@ -278,6 +280,7 @@ func TestUndoingSparesAnotherReviewersLabel(t *testing.T) {
 }
 
 func TestOddTextsNeitherShowACardNorHideAPayment(t *testing.T) {
+	t.Parallel()
 	const card, id = "4111 1111 1111 1111", "5555555555554444" // which only looks like one
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
@@ -294,6 +297,7 @@ func TestOddTextsNeitherShowACardNorHideAPayment(t *testing.T) {
 }
 
 func TestTheConsoleGivesNoChanceOfFraudWhereThereIsNone(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "cards.csv", cards(1500, 1))
 	fraudd(t, dir, "train", "cards.csv", "--out", "m", "--plugin", "kestrel", "--set", "epochs=5")
@@ -319,6 +323,7 @@ func TestTheConsoleGivesNoChanceOfFraudWhereThereIsNone(t *testing.T) {
 }
 
 func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
 	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
@@ -368,6 +373,7 @@ func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {
 }
 
 func TestMarkupStaysTextOnEveryPageOfANarrowConsole(t *testing.T) {
+	t.Parallel()
 	markup := func(name string) string { return "</td><img src=" + name + ">" + strings.Repeat("w", 50) }
 	dir, id := t.TempDir(), "../?&#"+markup("id")
 	write(t, dir, "cards.csv", strings.Replace(cards(1500, 1), "risk", markup("input"), 1))
@@ -412,6 +418,7 @@ func TestMarkupStaysTextOnEveryPageOfANarrowConsole(t *testing.T) {
 }
 
 func TestTheConsoleWordsEachFeatureAndTellsOfReplacedModels(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "log.csv", string(fraudd(t, dir, "simulate", "--accounts", "150", "--days", "60")))
 	fraudd(t, dir, "train", "log.csv", "--out", "m", "--plugin", "trees", "--set", "trees=5")
@@ -459,6 +466,7 @@ func TestTheConsoleWordsEachFeatureAndTellsOfReplacedModels(t *testing.T) {
 }
 
 func TestTryingAndExplainingAreNotCountedAsTraffic(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	write(t, dir, "fraudd.hcl", reviewLarge)
 	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")

@@ -9,6 +9,7 @@ import (
 
 // FRAUDD_TRITON_PYTHON names an interpreter that has the packages of .ci/tritonclient.yml.
 func TestTritonsClientGetsTheSameAnswers(t *testing.T) {
+	t.Parallel()
 	interpreter := setting(t, "FRAUDD_TRITON_PYTHON")
 	starter, withText := serve(t, t.TempDir()), serve(t, trained(t), "-c", "m/fraudd.hcl")
 	runIn(t, ".", interpreter, "testdata/triton.py", starter.HTTP, starter.GRPC, "ensemble")

@@ -24,6 +24,12 @@ func TestMain(m *testing.M) {
 	if out, err := exec.Command("go", "build", "-o", bin, ".", "./testdata/limit").CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("%v\n%s", err, out))
 	}
+	// Plugins run on the Python of the tests. A link would lose a virtual environment.
+	if python := os.Getenv("FRAUDD_PYTHON"); python != "" {
+		if err := os.WriteFile(filepath.Join(bin, "python3"), fmt.Appendf(nil, "#!/bin/sh\nexec %q -B \"$@\"\n", must(exec.LookPath(python))), 0o700); err != nil {
+			panic(err)
+		}
+	}
 	if err := os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")); err != nil {
 		panic(err)
 	}

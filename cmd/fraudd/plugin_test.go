@@ -46,6 +46,7 @@ func withFlawed(t *testing.T) string {
 }
 
 func TestPluginCommands(t *testing.T) {
+	t.Parallel()
 	dir := withFlawed(t)
 	for name, test := range map[string]func(*testing.T, string){
 		"verify finds each flaw":   verifyFindsEachFlaw,
@@ -171,22 +172,13 @@ func listShowsEveryPlugin(t *testing.T, dir string) {
 }
 
 func TestPluginNewRefusesTheNameOfABuiltin(t *testing.T) {
+	t.Parallel()
 	expect(t, t.TempDir(), false, []string{"plugin", "new", "kestrel"}, "is a built-in plugin")
 }
 
-// withPython makes python3 the interpreter that FRAUDD_PYTHON names. A link would lose a virtual environment.
-func withPython(t *testing.T) {
-	t.Helper()
-	bin := t.TempDir()
-	script := fmt.Sprintf("#!/bin/sh\nexec %q -B \"$@\"\n", setting(t, "FRAUDD_PYTHON"))
-	if err := os.WriteFile(filepath.Join(bin, "python3"), []byte(script), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-}
-
 func TestPythonSDK(t *testing.T) {
-	withPython(t)
+	t.Parallel()
+	setting(t, "FRAUDD_PYTHON")
 	command := []string{"env", "PYTHONPATH=" + must(filepath.Abs("../../plugins/sdk/python")), "python3", must(filepath.Abs("testdata/roles.py"))}
 	dir := t.TempDir()
 	verify := func(role string) []string {
@@ -208,7 +200,8 @@ func TestPythonSDK(t *testing.T) {
 }
 
 func TestTheScikitLearnExample(t *testing.T) {
-	withPython(t)
+	t.Parallel()
+	setting(t, "FRAUDD_PYTHON")
 	dir, config := t.TempDir(), must(filepath.Abs("../../plugins/examples/logistic/fraudd.hcl"))
 	write(t, dir, "cards.csv", cards(1500, 1))
 	fraudd(t, dir, "train", "cards.csv", "-c", config, "--out", "m")

@@ -14,12 +14,13 @@ const pluginGuide = "docs/plugins.md"
 func inEachLanguage(t *testing.T, test func(t *testing.T, language string)) {
 	t.Run("Go", func(t *testing.T) { test(t, "Go") })
 	t.Run("Python", func(t *testing.T) {
-		withPython(t)
+		setting(t, "FRAUDD_PYTHON")
 		test(t, "Python")
 	})
 }
 
 func TestTheGuideLeadsFromAnEmptyFolderToAChain(t *testing.T) {
+	t.Parallel()
 	inEachLanguage(t, func(t *testing.T, language string) {
 		dir := t.TempDir()
 		out := follow(t, dir, section(t, pluginGuide, "In "+language)+section(t, pluginGuide, "Into a chain"))
@@ -46,6 +47,7 @@ func TestTheGuideLeadsFromAnEmptyFolderToAChain(t *testing.T) {
 }
 
 func TestTheGuideShowsTheTemplatesAsTheyAre(t *testing.T) {
+	t.Parallel()
 	for language, file := range map[string]string{"Go": "main.go", "Python": "scorer.py"} {
 		dir, flag := t.TempDir(), strings.ToLower(language)
 		fraudd(t, dir, "plugin", "new", "house", "--language", flag)
@@ -58,6 +60,7 @@ func TestTheGuideShowsTheTemplatesAsTheyAre(t *testing.T) {
 
 // The guide covers the other two.
 func TestANewPluginsReadmeWorks(t *testing.T) {
+	t.Parallel()
 	kinds := map[string][]string{"Go": {"trainer", "augmenter"}, "Python": {"scorer", "augmenter"}}
 	inEachLanguage(t, func(t *testing.T, language string) {
 		for _, kind := range kinds[language] {

@@ -14,6 +14,7 @@ func python(t *testing.T, dir, script string, args ...string) {
 }
 
 func TestMetricsAgreeWithScikitLearn(t *testing.T) {
+	t.Parallel()
 	setting(t, "FRAUDD_PYTHON")
 	dir := trained(t)
 	var tied strings.Builder // twelve distinct rows, each with both labels
@@ -34,6 +35,7 @@ func TestMetricsAgreeWithScikitLearn(t *testing.T) {
 }
 
 func TestPythonOpensTheModelAndGetsTheSameScores(t *testing.T) {
+	t.Parallel()
 	setting(t, "FRAUDD_PYTHON")
 	dir := trained(t)
 	write(t, dir, "scores.csv", string(fraudd(t, dir, "score", "cards.csv", "-c", "m/fraudd.hcl")))

@@ -38,6 +38,7 @@ func oddTable() [][]string {
 }
 
 func TestEveryFormatHasTheRulesThatAreServed(t *testing.T) {
+	t.Parallel()
 	dir, table := t.TempDir(), oddTable()
 	write(t, dir, "odd.csv", csvOf(table))
 	fraudd(t, dir, "train", "odd.csv", "--plugin", "rulelearner", "--out", "m")

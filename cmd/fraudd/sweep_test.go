@@ -101,6 +101,7 @@ func wantMatch(t *testing.T, got, pattern string) {
 }
 
 func TestSweepingAThirdPartysPlugin(t *testing.T) {
+	t.Parallel()
 	program := filepath.Join(t.TempDir(), "stump")
 	runIn(t, ".", "go", "build", "-o", program, "./testdata/stump")
 	const grid = "--grid=cut=9,1,2,3"
@@ -153,6 +154,7 @@ func TestSweepingAThirdPartysPlugin(t *testing.T) {
 }
 
 func TestAPluginThatWillNotStartIsNoLastingFailure(t *testing.T) {
+	t.Parallel()
 	for _, spec := range []pluginhost.Spec{
 		{Command: []string{"./absent"}},
 		{Command: []string{"limit"}, SHA256: strings.Repeat("0", 64)},
