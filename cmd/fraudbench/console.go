@@ -13,7 +13,7 @@ import (
 
 const (
 	// openings is how often each page is timed, and rateRounds how often each rate is.
-	openings, rateRounds = 9, 3
+	openings, rateRounds = 9, 9
 	// reviewers each label a payment a second.
 	reviewers = 10
 )
@@ -21,7 +21,7 @@ const (
 func newConsole(l *lab) *cobra.Command {
 	cmd := subcommand("console", "Time the console's pages over a full store, and decisions while it is in use")
 	stored := cmd.Flags().Int("decisions", 1_000_000, "store `N` decisions first")
-	duration := cmd.Flags().Duration("duration", 4*time.Second, "how long to send payments for each rate, in each round")
+	duration := cmd.Flags().Duration("duration", 2*time.Second, "how long to send payments for each rate, in each round")
 	cmd.RunE = l.runsAlone(func(ctx context.Context) error { return l.console(ctx, *stored, *duration) })
 	return cmd
 }
