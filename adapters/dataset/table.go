@@ -29,8 +29,8 @@ func (f *File) table(ctx context.Context, needLabels bool) (*fraud.Table, error)
 		return nil, err
 	}
 	var columns []int
-	for i := range f.columns {
-		isAuthor := f.IsExport() && slices.Contains(f.authorColumns(), i)
+	for i, column := range f.columns {
+		isAuthor := authorNamed(column) != "" && f.IsExport()
 		if i != labelColumn && !f.ignored(i) && !isAuthor {
 			columns = append(columns, i)
 		}

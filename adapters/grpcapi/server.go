@@ -54,7 +54,7 @@ type Server struct {
 	log     access.Log
 	grpc    *grpc.Server
 	health  *health.Server
-	// patience is how long a large message may take to come, and a stream's reply to be read.
+	// patience is how long a message may take to come, and a stream's reply to be read.
 	patience time.Duration
 	// answering counts the requests that have begun to arrive and have no reply yet.
 	answering  atomic.Int64

@@ -249,9 +249,7 @@ func TestTheQueueIsWorkedFromTheKeyboardBehindAProxy(t *testing.T) {
 func TestUndoingSparesAnotherReviewersLabel(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "fraudd.hcl", reviewLarge)
-	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
-	ids := withReviews(t, d)
+	d, ids := serveReviews(t, dir)
 	other := func(id string) {
 		d.text(t, "/v1/labels", fmt.Sprintf(`{"id": %q, "label": "fraudulent", "by": "late shift"}`, id))
 	}
@@ -325,9 +323,7 @@ func TestTheConsoleGivesNoChanceOfFraudWhereThereIsNone(t *testing.T) {
 func TestTheConsoleTakesTheKeysOfTheAPI(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "fraudd.hcl", reviewLarge)
-	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
-	ids := withReviews(t, d)
+	d, ids := serveReviews(t, dir)
 	checkout, viewer, desk := issueKey(t, "checkout", "decide"), issueKey(t, "viewer", "read"), issueKey(t, "desk", "read,label")
 	write(t, dir, "fraudd.hcl", reviewLarge+checkout.block+viewer.block+desk.block)
 	if status, reply, err := d.call("/v1/admin/reload", "{}"); status != http.StatusOK {
@@ -468,9 +464,7 @@ func TestTheConsoleWordsEachFeatureAndTellsOfReplacedModels(t *testing.T) {
 func TestTryingAndExplainingAreNotCountedAsTraffic(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	write(t, dir, "fraudd.hcl", reviewLarge)
-	d := serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
-	ids := withReviews(t, d)
+	d, ids := serveReviews(t, dir)
 	state := func() (counts samples, lineup, export string) {
 		counts = d.samples(t)
 		maps.DeleteFunc(counts, func(series string, _ float64) bool {
@@ -501,4 +495,12 @@ func TestTryingAndExplainingAreNotCountedAsTraffic(t *testing.T) {
 	if rows := d.samples(t).sum(`stage_rows_total.*"kestrel"`); rows != 13 {
 		t.Errorf("the pre-filter counts %v rows of 13 payments, one of them with reasons", rows)
 	}
+}
+
+// serveReviews starts a daemon in dir, under reviewLarge and with some open reviews.
+func serveReviews(t *testing.T, dir string) (d *daemon, ids []string) {
+	t.Helper()
+	write(t, dir, "fraudd.hcl", reviewLarge)
+	d = serve(t, dir, "-c", "fraudd.hcl", "--state-dir", "state")
+	return d, withReviews(t, d)
 }

@@ -61,10 +61,7 @@ func (l *lot) release() {
 // gets that record again. Decide keeps the payment's maps.
 func (s *Service) Decide(p *Payment) (*fraud.Record, error) {
 	judge := s.judge.Load()
-	record, err := p.record(zoneOf(judge.Features))
-	if err == nil {
-		err = admit(&record.Transaction, s.Mask, time.Now())
-	}
+	record, err := p.admitted(zoneOf(judge.Features), s.Mask, time.Now())
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,15 @@ type Payment struct {
 	Explain bool
 }
 
+// admitted returns the record of a payment that has been checked, in the form in which it is kept.
+func (p *Payment) admitted(zone *time.Location, mask fraud.Mask, now time.Time) (*fraud.Record, error) {
+	r, err := p.record(zone)
+	if err != nil {
+		return nil, err
+	}
+	return r, admit(&r.Transaction, mask, now)
+}
+
 // record reads a payment, whose times are in zone unless they name their own.
 func (p *Payment) record(zone *time.Location) (*fraud.Record, error) {
 	r := &fraud.Record{Stamped: p.Time == "", Transaction: fraud.Transaction{

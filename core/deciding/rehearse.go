@@ -13,10 +13,7 @@ import (
 // window and tells no watcher. A payment with the id and time of a stored one takes its place.
 func (s *Service) Rehearse(ctx context.Context, p *Payment) (*fraud.Record, error) {
 	now := time.Now()
-	record, err := p.record(s.zone())
-	if err == nil {
-		err = admit(&record.Transaction, s.Mask, now)
-	}
+	record, err := p.admitted(s.zone(), s.Mask, now)
 	if err != nil {
 		return nil, err
 	} else if s.gap.Load() != nil {
